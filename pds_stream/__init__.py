@@ -1,0 +1,1 @@
+"""Proactive decision support: reports and decisions in, recommendations out."""

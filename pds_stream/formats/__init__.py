@@ -1,0 +1,1 @@
+"""Users' files and feeds, in and out."""

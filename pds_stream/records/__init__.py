@@ -1,0 +1,1 @@
+"""The typed records that cross the boundaries between stages, and out to users."""

@@ -1,0 +1,32 @@
+"""Ids and times for events that come without, taken from the events alone."""
+
+from collections import OrderedDict
+from datetime import datetime
+from hashlib import blake2b
+
+import msgspec
+
+from pds_stream.records.events import EPOCH, Event
+
+OCCURRENCE_WINDOW = 100_000
+
+
+class Stamper:
+    """A missing time is the previous event's; a missing id comes from content and occurrence."""
+
+    def __init__(self, time: datetime = EPOCH, occurrences: dict[str, int] | None = None) -> None:
+        self.time = time
+        self.occurrences = OrderedDict(occurrences or {})
+
+    def stamp(self, event: Event) -> Event:
+        if event.time is None:
+            event = msgspec.structs.replace(event, time=self.time)
+        else:
+            self.time = event.time
+        if event.id:
+            return event
+        content = blake2b(msgspec.json.encode(event, order="sorted"), digest_size=10).hexdigest()
+        occurrence = self.occurrences[content] = self.occurrences.pop(content, 0) + 1
+        if len(self.occurrences) > OCCURRENCE_WINDOW:
+            self.occurrences.popitem(last=False)
+        return msgspec.structs.replace(event, id=f"{content}-{occurrence}")
