@@ -1,0 +1,1 @@
+"""Text to features: places, claims, document graphs, topics and copies."""
