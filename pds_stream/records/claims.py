@@ -17,7 +17,14 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     Counts have a `value`: dead, injured, missing, displaced, affected, houses_damaged,
     houses_destroyed. Conditions have a `level`: damage (light, moderate, severe); road, port and
     airport (open, closed); power and water (on, off); need (what is needed); recovery (under_way).
-    `mention` is the position of its place among the report's place mentions.
+    `mention` is the position of its place among the report's place mentions. A count that several
+    places share has no place of its own, and their positions are in `among`.
+
+    `unit` is people, families, houses or buildings. A count is no toll of the report's incident
+    when it is a `comparison` (with the other disaster's name, if given, in `incident`), belongs to
+    a `side_event` such as a stampede, or covers only a `subgroup` such as children. `combined`
+    marks a total of two measures ("damaged or destroyed"), filed under the milder one. `vague`
+    marks a word such as "hundreds", whose value is the least that it can mean.
     """
 
     measure: str
@@ -32,8 +39,15 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     as_of: datetime | None = None
     origin: str | None = None
     incident: str | None = None
+    official: bool = False
+    comparison: bool = False
+    side_event: str | None = None
+    subgroup: str | None = None
+    combined: bool = False
+    vague: bool = False
     words: str = ""
     start: int = 0
     end: int = 0
     mention: int | None = None
+    among: tuple[int, ...] = ()
     location: Place | None = None
