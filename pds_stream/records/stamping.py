@@ -1,12 +1,12 @@
 """Ids and times for events that come without, taken from the events alone."""
 
-from collections import OrderedDict
 from datetime import datetime
 from hashlib import blake2b
 
 import msgspec
 
 from pds_stream.records.events import EPOCH, Event
+from pds_stream.records.windows import Recent
 
 OCCURRENCE_WINDOW = 100_000
 
@@ -16,7 +16,7 @@ class Stamper:
 
     def __init__(self, time: datetime = EPOCH, occurrences: dict[str, int] | None = None) -> None:
         self.time = time
-        self.occurrences = OrderedDict(occurrences or {})
+        self.occurrences = Recent(OCCURRENCE_WINDOW, (occurrences or {}).items())
 
     def stamp(self, event: Event) -> Event:
         if event.time is None:
@@ -26,7 +26,5 @@ class Stamper:
         if event.id:
             return event
         content = blake2b(msgspec.json.encode(event, order="sorted"), digest_size=10).hexdigest()
-        occurrence = self.occurrences[content] = self.occurrences.pop(content, 0) + 1
-        if len(self.occurrences) > OCCURRENCE_WINDOW:
-            self.occurrences.popitem(last=False)
+        occurrence = self.occurrences.put(content, self.occurrences.get(content, 0) + 1)
         return msgspec.structs.replace(event, id=f"{content}-{occurrence}")

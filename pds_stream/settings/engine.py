@@ -18,7 +18,7 @@ class Settings(Section, frozen=True):
     """`timezone` is that of times with no offset; `id_window` counts the ids kept per team."""
 
     timezone: str = "UTC"
-    id_window: Annotated[int, Meta(ge=1)] = 200_000
+    id_window: Annotated[int, Meta(ge=1)] = 500_000
     reading: ReadingSettings = field(default_factory=ReadingSettings)
     claims: ClaimSettings = field(default_factory=ClaimSettings)
     belief: BeliefSettings = field(default_factory=BeliefSettings)
