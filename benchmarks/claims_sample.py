@@ -1,0 +1,86 @@
+"""The seeded draw of real sentences that the claim labels refer to. It uses no extractor."""
+
+import json
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+SEED = 4
+HELD_OUT_SHARE = 0.78
+# Sentences drawn from each source that have: a number and a word of harm, only one, only the other.
+QUOTAS = {"recorded": (150, 35, 15), "wikimpacts": (230, 40, 30)}
+
+_NUMBER = re.compile(
+    r"\d|\b(one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty"
+    r"|forty|fifty|dozens?|scores|hundreds?|thousands?|millions?)\b",
+    re.IGNORECASE,
+)
+_HARM = re.compile(
+    r"dead|death|\bdie|kill|toll|fatal|casualt|bodies|drown|lives|injur|hurt|wound|missing|displac"
+    r"|evacu|homeless|affect|houses|homes",
+    re.IGNORECASE,
+)
+_SENTENCE = re.compile(r"\S.*?(?:(?<=[a-z0-9)\"]{2})[.!?](?= +[A-Z]|\s*$)|$)", re.MULTILINE)
+_CLUTTER = re.compile(r"http\S*|@\w+|\bRT\b")
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Characters `start` to `end` of the text called `id`. A `story` is never split in two."""
+
+    id: str
+    start: int
+    end: int
+    story: str
+    text: str
+
+
+def read_lines(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def texts(data: Path) -> Iterator[tuple[str, str, str]]:
+    """Each text's id, story and words. The reports of one incident and day are one story."""
+    for event in read_lines(data / "haiyan/recorded.jsonl"):
+        if event["type"] == "document":
+            yield event["id"], f"{event.get('incident')} {event['time'][:10]}", event["text"]
+    for a, article in enumerate(read_lines(data / "text/wikimpacts/articles.jsonl")):
+        for s, section in enumerate(article["sections"]):
+            yield f"wikimpacts-{a}-{s}", article["source"], section["content"]
+
+
+def is_held_out(story: str) -> bool:
+    return random.Random(f"{SEED} {story}").random() < HELD_OUT_SHARE
+
+
+def passages(data: Path) -> Iterator[Passage]:
+    """Tweets whole, and longer texts sentence by sentence."""
+    for name, story, text in texts(data):
+        whole = name.startswith("tweet")
+        for start, end in (
+            [(0, len(text))] if whole else map(re.Match.span, _SENTENCE.finditer(text))
+        ):
+            if 20 <= end - start <= 400:
+                yield Passage(name, start, end, story, text[start:end])
+
+
+def draw(data: Path) -> list[Passage]:
+    pool = list(passages(data))
+    random.Random(SEED).shuffle(pool)
+    left = {source: list(quotas) for source, quotas in QUOTAS.items()}
+    drawn, seen = [], []
+    for passage in pool:
+        text = _CLUTTER.sub(" ", passage.text)
+        kind = (bool(_NUMBER.search(text)), bool(_HARM.search(text)))
+        if not any(kind):
+            continue
+        stratum = [(True, True), (True, False), (False, True)].index(kind)
+        quotas = left["wikimpacts" if passage.id.startswith("wikimpacts") else "recorded"]
+        words = set(re.findall(r"\w+", text.lower()))
+        if quotas[stratum] and all(len(words & s) < 0.6 * len(words | s) for s in seen):
+            quotas[stratum] -= 1
+            seen.append(words)
+            drawn.append(passage)
+    return drawn
