@@ -5,6 +5,10 @@ from msgspec import Struct
 from pds_stream.records.events import Scalar
 
 ASK = "ask"  # The action that a question counts as.
+START = ""  # Stands for the last action of an episode that has had none.
+
+Level = tuple[str, ...]
+"""A merged state: the kind of thing that its members share, and then what they share."""
 
 
 class Cues(Struct, frozen=True, kw_only=True, cache_hash=True):

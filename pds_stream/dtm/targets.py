@@ -1,0 +1,77 @@
+"""What an action is aimed at, learned as a role so that it carries over to new places."""
+
+from msgspec import Struct
+
+from pds_stream.dtm.episodes import Episode
+from pds_stream.dtm.state import ASK, Cues
+
+SAME, ATTENTION, CONTEXT = "same", "attention", "context:"
+PLACEHOLDER = "\0"
+MAX_KEPT = 8
+
+
+class Aim(Struct, array_like=True):
+    """How often each role, and each fixed target, would have named the target that was chosen."""
+
+    roles: dict[str, int] = {}
+    fixed: dict[str, int] = {}
+    times: int = 0
+
+    def learn(self, action: str, target: str, episode: Episode, cues: Cues) -> None:
+        self.times += 1
+        if action == ASK:
+            place = _subject(episode, cues)
+            _count(self.fixed, target.replace(place, PLACEHOLDER) if place else target)
+            return
+        if target == episode.target:
+            _count(self.roles, SAME)
+        for name in [name for name, value in episode.context.items() if value == target][:2]:
+            _count(self.roles, CONTEXT + name)
+        if target in cues.targets:
+            _count(self.roles, ATTENTION)
+        _count(self.fixed, target)
+
+    def choose(self, action: str, episode: Episode, cues: Cues) -> str | None:
+        """The target by the role with the best record, or None where nothing has held up."""
+        if action == ASK:
+            place = _subject(episode, cues)
+            usable = [text for text in reversed(self.fixed) if place or PLACEHOLDER not in text]
+            text = max(usable, key=self.fixed.__getitem__, default=None)
+            return text and text.replace(PLACEHOLDER, place or "")
+        # A role wins a tie with a fixed target, since only a role carries over.
+        offers = [
+            (float(hits), target)
+            for role, hits in self.roles.items()
+            if (target := _play(role, episode, cues, moves_on=self._moves_on()))
+        ]
+        offers += [(hits - 0.6, target) for target, hits in reversed(self.fixed.items())]
+        hits, target = max(offers, key=lambda offer: offer[0], default=(0.0, ""))
+        if hits >= self.times / 4:
+            return target
+        return cues.targets[0] if cues.targets else None
+
+    def _moves_on(self) -> bool:
+        return 2 * self.roles.get(SAME, 0) < self.roles.get(ATTENTION, 0)
+
+    def erase(self, name: str) -> None:
+        self.fixed.pop(name, None)
+        self.roles.pop(CONTEXT + name, None)
+
+
+def _subject(episode: Episode, cues: Cues) -> str | None:
+    return cues.targets[0] if cues.targets else episode.target
+
+
+def _play(role: str, episode: Episode, cues: Cues, moves_on: bool) -> str | None:
+    if role == SAME:
+        return episode.target
+    if role == ATTENTION:
+        return next((t for t in cues.targets if not (moves_on and t == episode.target)), None)
+    value = episode.context.get(role.removeprefix(CONTEXT))
+    return value if isinstance(value, str) else None
+
+
+def _count(tally: dict[str, int], key: str) -> None:
+    if key not in tally and len(tally) >= MAX_KEPT:
+        del tally[min(tally, key=tally.__getitem__)]
+    tally[key] = tally.get(key, 0) + 1
