@@ -17,6 +17,12 @@ lint: $(VENV)/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+broker:
+	$(PYTHON) deploy/broker/launch.py
+
+chaos: $(VENV)/.test
+	$(BIN)/python -m benchmarks.chaos
+
 schemas: $(VENV)/.run
 	$(BIN)/python -m pds_stream.records.schemas
 

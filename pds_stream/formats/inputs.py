@@ -51,6 +51,6 @@ def _json_lines(lines: Iterable[bytes], name: str, options: InputOptions) -> Ite
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                yield stamper.stamp(validate(line, options.zone))
+                yield stamper.stamp(validate(line, options.zone, recorded=True))
             except InvalidEvent as error:
                 yield reject(line.strip(), str(error), f"{name} line {number}", stamper.time)

@@ -1,7 +1,7 @@
 """Events: everything that goes in."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -103,4 +103,11 @@ class Erasure(BaseEvent, frozen=True, kw_only=True, tag="erasure"):
     commander: Name
 
 
-Event = Document | Action | Observation | Query | Outcome | Feedback | Retraction | Erasure
+class Reconfiguration(BaseEvent, frozen=True, kw_only=True, tag="settings"):
+    """From here on the team ran under these settings. Only a recorded timeline may hold one."""
+
+    settings: dict[str, Any]
+
+
+EpisodeEvent = Action | Observation | Query | Outcome
+Event = Document | EpisodeEvent | Feedback | Retraction | Erasure | Reconfiguration

@@ -19,17 +19,22 @@ MAX_QUOTED_CHARACTERS = 100_000
 _EVENT_TYPES: dict[str, type[Event]] = {
     kind.__struct_config__.tag: kind for kind in get_args(Event)
 }
+_LIVE_TYPES = [kind for kind in _EVENT_TYPES if kind != "settings"]
+_OWNERS = ("team", "id")
 _ID_FIELDS = ("id", "episode", "document")
 _YEARS = range(1000, 9000)  # Leaves room to add any window to a time.
 
 
-def validate(raw: RawEvent, zone: tzinfo = UTC) -> Event:
-    """Check an input. Times with no offset are in `zone`; every time comes back in UTC."""
+def validate(raw: RawEvent, zone: tzinfo = UTC, recorded: bool = False) -> Event:
+    """Check an input. Times with no offset are in `zone`; every time comes back in UTC.
+
+    Settings name files on this machine, so only a `recorded` timeline may change them.
+    """
     fields = _fields_of(raw)
     kind = fields.get("type")
-    if not isinstance(kind, str) or kind not in _EVENT_TYPES:
+    if not isinstance(kind, str) or kind not in (_EVENT_TYPES if recorded else _LIVE_TYPES):
         found = "is missing" if kind is None else f"cannot be {kind!r:.60}"
-        raise InvalidEvent(f"`type` {found}; use one of {', '.join(_EVENT_TYPES)}")
+        raise InvalidEvent(f"`type` {found}; use one of {', '.join(_LIVE_TYPES)}")
     _tidy(fields, zone)
     try:
         event = msgspec.convert(fields, _EVENT_TYPES[kind])
@@ -59,9 +64,6 @@ def reject(raw: object, reason: str, origin: str, time: datetime = EPOCH) -> Rej
         origin=origin,
         input=quoted,
     )
-
-
-_OWNERS = ("team", "id")
 
 
 def _quoted(raw: object) -> str:
