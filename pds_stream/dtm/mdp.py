@@ -1,0 +1,93 @@
+"""The dynamic MDP that a DTM maps onto, and its values."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pds_stream.dtm.graph import Dtm, Node
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Path = tuple[str, ...]  # A state's parts, weightiest first: each prefix is a coarser state.
+Key = TypeVar("Key", bound=Hashable)
+SETTLED = 1e-4
+
+
+class Move(NamedTuple):
+    """A triple between merged states."""
+
+    source: Path
+    action: str
+    target: Path
+    ended: bool
+
+
+def numbered(keys: Iterable[Key]) -> tuple[list[Key], Indices]:
+    """The distinct keys in order of appearance, and each given key's position among them."""
+    positions: dict[Key, int] = {}
+    indices = [positions.setdefault(key, len(positions)) for key in keys]
+    return list(positions), np.array(indices, dtype=np.intp)
+
+
+class Mdp:
+    """States, choices (a state and an action) and moves, as arrays.
+
+    Transition probabilities mirror the DTM's counts. An episode's end is worth 0, and so is a
+    state that nobody has yet left.
+    """
+
+    def __init__(self, dtm: Dtm, path: Callable[[Node], Path]) -> None:
+        counts: dict[Move, float] = {}
+        for (source, action, target), count in dtm.counts():
+            move = Move(path(source), action, path(target), target.ended)
+            counts[move] = counts.get(move, 0) + count
+        self.moves = list(counts)
+        self.counts = np.array(list(counts.values()), dtype=float)
+        self.choices, self.choice_of = numbered(move[:2] for move in self.moves)
+        self.states, self.state_of = numbered(state for state, _ in self.choices)
+        position = {state: index for index, state in enumerate(self.states)}
+        end = len(self.states)
+        self.targets = np.array(
+            [end if move.ended else position.get(move.target, end) for move in self.moves], np.intp
+        )
+        self.tries = np.bincount(self.choice_of, self.counts)
+
+    def expect(self, per_move: Floats) -> Floats:
+        """The mean over each choice's moves."""
+        means: Floats = np.bincount(self.choice_of, self.counts * per_move) / self.tries
+        return means
+
+    def usual(self, per_choice: Floats) -> Floats:
+        """The mean over each state's choices, as often as they were made."""
+        totals = np.bincount(self.state_of, self.tries * per_choice)
+        means: Floats = totals / np.bincount(self.state_of, self.tries)
+        return means
+
+    def best(self, per_choice: Floats) -> Floats:
+        """The greatest over each state's choices."""
+        best = np.full(len(self.states), -np.inf)
+        np.maximum.at(best, self.state_of, per_choice)
+        return best
+
+    def returns(
+        self,
+        rewards: Floats,
+        discount: float,
+        sweeps: int,
+        worth: Callable[[Floats], Floats] | None = None,
+    ) -> Floats:
+        """Value iteration: each move's reward plus the discounted value of where it leads.
+
+        `worth` turns the choices' values into their states' values; by default the best is taken.
+        """
+        worth = worth or self.best
+        values = np.zeros(len(self.states) + 1)
+        for _ in range(sweeps):
+            updated = worth(self.expect(rewards + discount * values[self.targets]))
+            change = np.abs(updated - values[:-1]).max()
+            values[:-1] = updated
+            if change < SETTLED:
+                break
+        return rewards + discount * values[self.targets]

@@ -1,0 +1,1 @@
+"""Inverse reinforcement learning: from decisions and outcomes to rewards and values."""
