@@ -6,13 +6,13 @@ from msgspec import Struct, structs
 
 from pds_stream.advice.ranking import chances, rank
 from pds_stream.advice.reasons import habit_reason, setting, untried_reason
-from pds_stream.advice.untilted import LearnerState, RewardLearner
 from pds_stream.dtm.episodes import Episode, Episodes, EpisodesState
 from pds_stream.dtm.habit import Evidence, Forecast, Habit, HabitState
 from pds_stream.dtm.junctions import END, PRECEDENTS, Passage
 from pds_stream.dtm.state import START, Cues
 from pds_stream.dtm.table import TEAM, TOTAL
 from pds_stream.dtm.targets import Aim
+from pds_stream.irl.learner import RewardLearner, RewardLearnerState
 from pds_stream.records.events import Action, Observation, Outcome
 from pds_stream.records.transitions import Plan, Transition
 from pds_stream.settings.engine import Settings
@@ -41,7 +41,7 @@ class Profile(Struct):
 class AdvisorState(Struct):
     episodes: EpisodesState
     habit: HabitState
-    rewards: LearnerState
+    rewards: RewardLearnerState
     scores: dict[str, Score]
     score: Score
     shared: bool
@@ -93,7 +93,8 @@ class Advisor:
         self._fresh = None
         if episode := self._episodes.close(event.episode):
             self._carry_on(episode, END)
-        self.rewards.close(event.commander, event.episode, event.score)
+        last = episode.state(episode.cues) if episode else None
+        self.rewards.close(event.commander, event.episode, event.score, last=last)
 
     def dismiss(self, commander: str, episode: str, action: str) -> None:
         self._fresh = None
@@ -169,11 +170,11 @@ class Advisor:
         evidence = self._habit.evidence(forecast, own=self._person(commander) is not None)
         transitions = []
         for action, probability, appraisal in ranked:
-            passage, usage = junctions.passage(last, action), junctions.usage[action]
+            passage, usage = junctions.passage(last, action), junctions.usage.get(action)
             support, why = self._reason(sole, evidence, last, action, passage)
             if commander is not None and commander not in self._scores:
                 why = f"you have no history yet; {why}"
-            aim = passage.aim if passage else usage.aim
+            aim = passage.aim if passage else usage and usage.aim
             transitions.append(
                 Transition(
                     action=action,
@@ -199,7 +200,8 @@ class Advisor:
     ) -> tuple[int, str]:
         junctions = self._habit.junctions
         if passage is None:
-            times = max(round(junctions.usage[action].times), 1)
+            usage = junctions.usage.get(action)
+            times = max(round(usage.times), 1) if usage else 0
             return times, untried_reason(sole, last, times, max(round(junctions.total), 1))
         if times := round(evidence.counts[passage.column]):
             owner, after = evidence.scope

@@ -2,10 +2,12 @@
 
 from math import exp
 
-from pds_stream.advice.untilted import Appraisal, RewardLearner
 from pds_stream.dtm.habit import Forecast
 from pds_stream.dtm.junctions import NOVEL, Junctions
 from pds_stream.dtm.state import State
+from pds_stream.irl.learner import Appraisal, RewardLearner
+
+FLOOR = 0.005  # However rarely a step is taken, good enough outcomes can put it first.
 
 Ranked = tuple[str, float, Appraisal]
 
@@ -30,14 +32,16 @@ def rank(
 ) -> list[Ranked]:
     likeliest = sorted(found, key=found.__getitem__, reverse=True)
     actions = likeliest[:limit]
-    actions += [a for a in rewards.promising(commander, state) if a in found and a not in actions]
+    actions += [a for a in rewards.promising(commander, state) if a not in actions]
     appraisals = rewards.appraise(commander, state, actions)
     tilted = any([appraisal.tilt for appraisal in appraisals])  # noqa: C419 (a list is quicker)
     if tilted:  # A step that went badly makes way for the next likeliest.
         rest = [action for action in likeliest[limit:] if action not in actions][:limit]
         actions, appraisals = actions + rest, appraisals + rewards.appraise(commander, state, rest)
-    ranked = [(a, found[a], appraisal) for a, appraisal in zip(actions, appraisals, strict=True)]
+    ranked = [
+        (a, found.get(a, 0.0), appraisal) for a, appraisal in zip(actions, appraisals, strict=True)
+    ]
     if tilted:
         steepest = max(appraisal.tilt for appraisal in appraisals)
-        ranked.sort(key=lambda step: -step[1] * exp(step[2].tilt - steepest))
+        ranked.sort(key=lambda step: -max(step[1], FLOOR) * exp(step[2].tilt - steepest))
     return ranked[:limit]

@@ -43,7 +43,13 @@ class Episode(Struct, array_like=True):
         return self.actions[-1] if self.actions else START
 
     def state(self, cues: Cues) -> State:
-        return State(actions=self.actions, context=self.context, cues=cues)
+        return State(
+            actions=self.actions,
+            context=self.context,
+            cues=cues,
+            steps=self.steps,
+            done=tuple(self.tally),
+        )
 
     def take(self, action: str, target: str | None, time: float) -> None:
         self.actions = (*self.actions[1 - HISTORY :], action)

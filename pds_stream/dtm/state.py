@@ -31,8 +31,13 @@ NO_CUES = Cues()
 
 
 class State(Struct, frozen=True, kw_only=True):
-    """A DTM state before any merging. `actions` are the episode's latest, oldest first."""
+    """A DTM state before any merging. `actions` are the episode's latest, oldest first.
+
+    `steps` counts all its actions, and `done` names the distinct ones, the latest last.
+    """
 
     actions: tuple[str, ...] = ()
     context: dict[str, Scalar] = {}
     cues: Cues = NO_CUES
+    steps: int = 0
+    done: tuple[str, ...] = ()
