@@ -8,7 +8,10 @@ PlaceKind = Literal["country", "region", "province", "town", "feature", "group",
 
 
 class Place(Struct, frozen=True, kw_only=True):
-    """`within` holds the ids of all that contains it, nearest first; `members` a group's ids."""
+    """`within` holds the ids of all that contains it, nearest first; `members` a group's ids.
+
+    `code` is the place's code in the user's own table, such as a P-code.
+    """
 
     id: str
     name: str
@@ -17,13 +20,18 @@ class Place(Struct, frozen=True, kw_only=True):
     members: tuple[str, ...] = ()
     latitude: float | None = None
     longitude: float | None = None
+    code: str | None = None
 
 
 class PlaceMention(Struct, frozen=True, kw_only=True):
-    """`text` is the report's own wording, at character offsets `start` to `end`."""
+    """`text` is the report's own wording, at character offsets `start` to `end`.
+
+    A `dateline` says where the report was filed, not where anything happened.
+    """
 
     text: str
     start: int
     end: int
     name: str
     place: Place
+    dateline: bool = False

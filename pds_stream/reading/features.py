@@ -1,0 +1,43 @@
+"""The feature-value pairs that the DTM learns from."""
+
+import math
+from collections.abc import Sequence
+
+from pds_stream.reading.parse import Parse
+from pds_stream.reading.topics import Topics
+from pds_stream.settings.reading import ReadingSettings
+
+_MAIN_SHARE = 0.3
+
+
+def features_of(
+    parse: Parse, shares: Sequence[tuple[int, float]], topics: Topics, settings: ReadingSettings
+) -> tuple[str, ...]:
+    """The main topics, then the report's concepts and what it says of them, most telling first."""
+    features: list[str] = []
+    if settings.topic_features:
+        main = [topic for topic, share in shares[1:2] if share >= _MAIN_SHARE]
+        features += [f"topic={topic}" for topic in [*(topic for topic, _ in shares[:1]), *main]]
+    if settings.graph_features:
+        features += _wording(parse, topics)
+    return tuple(features[: settings.features])
+
+
+def _wording(parse: Parse, topics: Topics) -> list[str]:
+    worth = {word: _worth(count, *topics.prevalence(word)) for word, count in parse.words.items()}
+    concepts, predicates = set(parse.concepts), set(parse.predicates)
+    scores = {
+        f"{'says' if word in predicates and word not in concepts else 'concept'}={word}": score
+        for word, score in worth.items()
+    }
+    for concept in parse.concepts:
+        first, _, second = concept.partition(" ")
+        if first in worth and second in worth:
+            scores[f"concept={concept}"] = min(worth[first], worth[second]) / 2
+    return sorted(scores, key=lambda feature: -scores[feature])
+
+
+def _worth(count: int, reports_with: float, reports: float) -> float:
+    """Tf-idf, discounted for a word so rare that nothing can have been learned about it."""
+    rarity = math.log((reports + 2) / (reports_with + 1))
+    return (1 + math.log(count)) * max(rarity, 0.01) * (reports_with + 0.5) / (reports_with + 10)

@@ -1,0 +1,29 @@
+"""All that can be read from one document with no knowledge of any other."""
+
+from msgspec import Struct
+
+from pds_stream.reading.copies import Fingerprint
+from pds_stream.reading.places.spotter import Spot
+from pds_stream.records.claims import Claim
+
+VERSION = 1
+
+
+class Parse(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A claim's `mention` and `among` are positions in `spots`.
+
+    `hints` are the keys of places in the title and inside hashtags. `storms` has the names of each
+    storm that is named. `words` counts the commonest content words, and `predicates` holds those
+    that say what happened, which the graph leaves out.
+    """
+
+    version: int
+    spots: tuple[Spot, ...] = ()
+    hints: tuple[str, ...] = ()
+    storms: tuple[tuple[str, ...], ...] = ()
+    claims: tuple[Claim, ...] = ()
+    concepts: tuple[str, ...] = ()
+    relations: tuple[tuple[str, str, str], ...] = ()
+    words: dict[str, int] = {}
+    predicates: tuple[str, ...] = ()
+    fingerprint: Fingerprint | None = None

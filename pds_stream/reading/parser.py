@@ -1,0 +1,147 @@
+"""The stateless stage: documents to parses."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from pds_stream.reading.claims.finder import find_claims
+from pds_stream.reading.concepts import Concepts
+from pds_stream.reading.copies import fingerprint
+from pds_stream.reading.incidents import named_storms
+from pds_stream.reading.model import load_model
+from pds_stream.reading.parse import VERSION, Parse
+from pds_stream.reading.places.gazetteer import open_gazetteer
+from pds_stream.reading.places.spotter import Doubt, Lexicon, Spot, spot_places
+from pds_stream.reading.places.surroundings import hashtag_places, mark_datelines
+from pds_stream.records.claims import Claim
+from pds_stream.records.events import Document
+from pds_stream.settings.engine import Settings
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+MAX_WORDS = 300
+# spaCy's memory goes with the text in hand, so a long report is read a passage at a time.
+PASSAGE_CHARACTERS = 12_000
+# spaCy's tokenizer takes quadratic time over a long run with no space in it.
+_UNBROKEN = re.compile(r"(?<!\S)\S{200,}")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse_documents(documents: Sequence[Document], settings: Settings) -> list[Parse]:
+    """One parse for each document, whatever it is batched with."""
+    if not documents:
+        return []
+    nlp = load_model(settings.reading.model)
+    drafts = [_Draft(document, settings, lexicon_of(nlp)) for document in documents]
+    for batch in _batches(drafts):
+        with nlp.memory_zone():
+            docs = nlp.pipe([text for _, _, text in batch], batch_size=len(batch))
+            for (draft, offset, _), doc in zip(batch, docs, strict=True):
+                draft.add(doc, offset)
+        # The zone does not cover this cache, which would grow with every new word.
+        getattr(nlp.get_pipe("lemmatizer"), "cache", {}).clear()
+    return [draft.finish() for draft in drafts]
+
+
+@cache
+def lexicon_of(nlp: "Language") -> Lexicon:
+    """The dictionary that the model's lemmatizer carries."""
+    index = nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index", {})  # type: ignore[attr-defined]
+    others = (word for kind in ("verb", "adj", "adv") for word in index.get(kind, ()))
+    return Lexicon(frozenset(index.get("noun", ())), frozenset(others))
+
+
+class _Draft:
+    def __init__(self, document: Document, settings: Settings, lexicon: Lexicon) -> None:
+        self._document = document
+        self._settings = settings
+        self._text, self._title = _readable(document.text), _readable(document.title or "")
+        gazetteer = open_gazetteer(settings.reading.place_table)
+        self._spots = spot_places(self._text, gazetteer, lexicon)
+        mark_datelines(self._text, self._spots)
+        titled = spot_places(self._title, gazetteer, lexicon)
+        self._hints = [spot.key for spot in titled if spot.doubt == Doubt.NONE]
+        self._hints += hashtag_places(self._text, gazetteer)
+        self._concepts = Concepts()
+        self._claims: list[Claim] = []
+        self._next_spot = 0
+
+    def passages(self) -> Iterator[tuple[int | None, str]]:
+        """Each with its offset in the text; the title has none."""
+        if self._title:
+            yield None, self._title
+        start, text = 0, self._text
+        while start < len(text):
+            end = start + PASSAGE_CHARACTERS
+            if end < len(text):
+                earliest = start + PASSAGE_CHARACTERS // 2
+                cuts = (text.rfind(gap, earliest, end) for gap in ("\n\n", ".\n", ". ", "\n", " "))
+                end = next((cut + 1 for cut in cuts if cut > 0), end)
+            yield start, text[start:end]
+            start = end
+
+    def add(self, doc: "Doc", offset: int | None) -> None:
+        self._concepts.add(doc)
+        if offset is None:
+            return
+        end = offset + doc[-1].idx + len(doc[-1])
+        positions = []
+        while self._next_spot < len(self._spots) and self._spots[self._next_spot].start < end:
+            if self._may_hold_a_claim(spot := self._spots[self._next_spot]) and spot.end <= end:
+                positions.append(self._next_spot)
+            self._next_spot += 1
+        spans = [(self._spots[at].start - offset, self._spots[at].end - offset) for at in positions]
+        self._claims += [
+            replace(
+                claim,
+                start=claim.start + offset,
+                end=claim.end + offset,
+                mention=None if claim.mention is None else positions[claim.mention],
+                among=tuple(positions[at] for at in claim.among),
+            )
+            for claim in find_claims(doc, spans, self._document.time, self._settings.claims)
+        ]
+
+    def finish(self) -> Parse:
+        words = dict(self._concepts.words.most_common(MAX_WORDS))
+        return Parse(
+            version=VERSION,
+            spots=tuple(self._spots),
+            hints=tuple(dict.fromkeys(self._hints)),
+            storms=named_storms(f"{self._title}\n{self._text}"),
+            claims=tuple(self._claims),
+            concepts=tuple(self._concepts.concepts),
+            relations=tuple(self._concepts.relations),
+            words=words,
+            predicates=tuple(word for word in self._concepts.predicates if word in words),
+            fingerprint=fingerprint(self._text, self._title, self._spots, self._claims),
+        )
+
+    def _may_hold_a_claim(self, spot: Spot) -> bool:
+        if spot.dateline:
+            return False
+        return spot.doubt <= Doubt.COUNTRY or spot.located or self._text[spot.start].isupper()
+
+
+def _readable(text: str) -> str:
+    """The text, at the same offsets, with what spaCy cannot take blanked out."""
+    return _UNBROKEN.sub(lambda run: " " * len(run[0]), _SURROGATE.sub("\ufffd", text))
+
+
+def _batches(drafts: list[_Draft]) -> Iterator[list[tuple[_Draft, int | None, str]]]:
+    batch: list[tuple[_Draft, int | None, str]] = []
+    size = 0
+    for draft in drafts:
+        for offset, text in draft.passages():
+            if batch and size + len(text) > PASSAGE_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+            batch.append((draft, offset, text))
+            size += len(text)
+    if batch:
+        yield batch

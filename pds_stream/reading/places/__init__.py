@@ -1,0 +1,1 @@
+"""Places: a gazetteer, names spotted in text, and their resolution by context."""

@@ -1,0 +1,258 @@
+"""Decides which place a name means, from the rest of the report and the incident so far."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec import Struct, field
+
+from pds_stream.reading.places.gazetteer import Gazetteer, open_gazetteer
+from pds_stream.reading.places.names import name_key
+from pds_stream.reading.places.spotter import Doubt, Lexicon, Spot, spot_places
+from pds_stream.reading.windows import remember
+from pds_stream.records.places import Place, PlaceMention
+from pds_stream.settings.reading import ReadingSettings
+
+MAX_INCIDENTS = 256
+MAX_PLACES_PER_INCIDENT = 1_024
+MAX_UNLISTED = 4_096
+MAX_GROUPS = 1_000
+# Scores are in powers of ten of population: a namesake abroad must be 300 times the size to win.
+_COUNTRY_PULL = 2.5
+_DIVISION_PULL = 1.0
+_OWN_TABLE_PULL = 2.5
+_QUALIFIED = 10.0
+_OBSCURE = 4.3
+_QUALIFIER = re.compile(r",? ?\(?#?| in (?:the )?(?:\w+ ){0,3}|,? (?:town|city|village),? (?:in )?")
+_WHOLE_TEAM = ""
+
+
+class Setting(Struct):
+    """How many of an incident's `reports` named each place, or somewhere inside it."""
+
+    reports: int = 0
+    counts: dict[str, int] = field(default_factory=dict)
+
+
+class ResolverState(Struct):
+    settings: dict[str, Setting] = field(default_factory=dict)
+    unlisted: dict[str, Place] = field(default_factory=dict)
+    groups: dict[str, Place] = field(default_factory=dict)
+
+
+class _Context:
+    """How strongly, from 0 to 1, the incident and the report in hand point to each place."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+        self._here: dict[str, set[str]] = {}
+
+    def add(self, key: str, place: Place) -> None:
+        for holder in (place.id, *place.within):
+            self._here.setdefault(holder, set()).add(key)
+
+    def support(self, place_id: str, key: str) -> float:
+        """A name is no evidence for itself."""
+        keys = self._here.get(place_id, ())
+        share = self._setting.counts.get(place_id, 0) / max(self._setting.reports, 1)
+        return min(1.0, math.sqrt(share) + 0.8 * (len(keys) > (key in keys)))
+
+    @property
+    def country(self) -> str | None:
+        """The country that most of the incident's reports name, or else this one alone."""
+        counts, reports = self._setting.counts, self._setting.reports
+        countries = [
+            place
+            for place in (counts or self._here)
+            if len(place) == 2 and (not counts or counts[place] > 0.6 * reports)
+        ]
+        return countries[0] if len(countries) == 1 else None
+
+
+class Resolver:
+    """One team's places: each incident's setting, its named groups, and unlisted names."""
+
+    def __init__(self, settings: ReadingSettings, state: ResolverState | None = None) -> None:
+        self._settings = settings
+        self._state = state or ResolverState()
+        self._group_names: re.Pattern[str] | None = None
+        self.define(settings.groups, None)
+
+    @property
+    def _gazetteer(self) -> Gazetteer:
+        return open_gazetteer(self._settings.place_table)
+
+    def snapshot(self) -> ResolverState:
+        return self._state
+
+    def place(self, place_id: str) -> Place | None:
+        if place_id.startswith("group/"):
+            return self._state.groups.get(place_id)
+        return self._state.unlisted.get(place_id) or self._gazetteer.place(place_id)
+
+    def find(self, text: str, incident: str | None) -> list[PlaceMention]:
+        """The places in a question or a target. With no dictionary, any word may be a name."""
+        spots = spot_places(text, self._gazetteer, Lexicon())
+        return self.resolve(text, spots, (), incident)
+
+    def define(self, groups: Mapping[str, Sequence[str]], incident: str | None) -> None:
+        for name, members in groups.items():
+            group_id = f"group/{name_key(name).removeprefix('the ')}"
+            configured = groups is self._settings.groups
+            if group_id == "group/" or (configured and group_id in self._state.groups):
+                continue
+            found = self._members(members, incident)
+            self._keep_unlisted(found)
+            ids = dict.fromkeys(part for place in found for part in place.members or [place.id])
+            group = Place(id=group_id, name=name, kind="group", members=tuple(ids))
+            remember(self._state.groups, group_id, group, MAX_GROUPS)
+            self._group_names = None
+
+    def resolve(
+        self, text: str, spots: Sequence[Spot], hints: Iterable[str], incident: str | None
+    ) -> list[PlaceMention]:
+        """The spots that hold up, and the groups, as mentions in order. Changes nothing."""
+        groups = self._groups_in(text)
+        covered = {at for group in groups for at in range(group.start, group.end)}
+        spots = [spot for spot in spots if not {spot.start, spot.end - 1} <= covered]
+        context = self._context(incident)
+        plain = [Spot(0, 0, key) for key in hints] + [s for s in spots if s.doubt == Doubt.NONE]
+        for place, key in [(self._choose(spot, context), spot.key) for spot in plain]:
+            if place:
+                context.add(key, place)
+        mentions: list[PlaceMention] = []
+        # Backwards, because "Leyte" settles the "Tanauan" before it.
+        for spot in reversed(spots):
+            following = mentions[-1] if mentions else None
+            beside = following and _QUALIFIER.fullmatch(text, spot.end, following.start)
+            words = text[spot.start : spot.end]
+            holder = following.place if following and beside else None
+            if place := self._settle(spot, words, context, holder):
+                mentions.append(_mention(text, spot.start, spot.end, place, spot.dateline))
+        kept = [
+            mention for mention in mentions if covered.isdisjoint((mention.start, mention.end - 1))
+        ]
+        return sorted([*kept, *groups], key=lambda mention: mention.start)
+
+    def learn(self, mentions: Sequence[PlaceMention], incident: str | None) -> None:
+        places = [mention.place for mention in mentions]
+        self._keep_unlisted(places)
+        ids = dict.fromkeys(holder for place in places for holder in (place.id, *place.within))
+        for name in dict.fromkeys((incident or _WHOLE_TEAM, _WHOLE_TEAM)) if ids else ():
+            setting = self._state.settings.get(name) or Setting()
+            remember(self._state.settings, name, setting, MAX_INCIDENTS)
+            setting.reports += 1
+            for place in ids:
+                count = setting.counts.get(place, 0) + 1
+                remember(setting.counts, place, count, MAX_PLACES_PER_INCIDENT)
+
+    def _keep_unlisted(self, places: Iterable[Place]) -> None:
+        for place in places:
+            if place.id.startswith("?"):
+                remember(self._state.unlisted, place.id, place, MAX_UNLISTED)
+
+    def _context(self, incident: str | None) -> _Context:
+        known = self._state.settings
+        return _Context(known.get(incident or _WHOLE_TEAM) or known.get(_WHOLE_TEAM) or Setting())
+
+    def _members(self, names: Sequence[str], incident: str | None) -> list[Place]:
+        context = self._context(incident)
+        spots = [Spot(0, 0, name_key(name), located=True) for name in names]
+        for spot in spots:
+            if place := self._choose(spot, context):
+                context.add(spot.key, place)
+        members = []
+        for name, spot in zip(names, spots, strict=True):
+            found = [] if self._gazetteer.named(spot.key) else self.find(name, incident)
+            place = found[0].place if found else self._settle(spot, name, context, None)
+            members += [place] if place else []
+        return members
+
+    def _groups_in(self, text: str) -> list[PlaceMention]:
+        if not (groups := self._state.groups):
+            return []
+        if self._group_names is None:
+            names = sorted((group.name for group in groups.values()), key=len, reverse=True)
+            words = (re.sub("(?i)^the ", "", name).split() for name in names)
+            either = "|".join(r"[\s-]+".join(map(re.escape, name)) for name in words)
+            self._group_names = re.compile(rf"(?<!\w)(?:{either})(?!\w)", re.IGNORECASE)
+        return [
+            _mention(text, *match.span(), group)
+            for match in self._group_names.finditer(text)
+            if (group := groups.get(f"group/{name_key(match[0])}"))
+        ]
+
+    def _settle(
+        self, spot: Spot, words: str, context: _Context, holder: Place | None
+    ) -> Place | None:
+        place = self._choose(spot, context, holder)
+        if place is None:
+            return None if spot.doubt else self._unlisted(spot, words, context, holder)
+        if spot.stated == "feature":
+            return self._unlisted(spot, words, context, holder)
+        if place.code or (holder and holder.id in place.within):
+            return place
+        chain = (place.id, *place.within)
+        if spot.doubt:
+            needed = {Doubt.COUNTRY: chain[-1], Doubt.REGION: _region(chain), Doubt.PLACE: chain[0]}
+            return place if context.support(needed[spot.doubt], spot.key) > 0.25 else None
+        obscure = self._gazetteer.named(spot.key)[place.id] < _OBSCURE
+        if obscure and context.country and not context.support(chain[-1], spot.key):
+            # A village on another continent is less likely than one that the gazetteer lacks.
+            return self._unlisted(spot, words, context, holder)
+        return place
+
+    def _choose(self, spot: Spot, context: _Context, holder: Place | None = None) -> Place | None:
+        weights = self._gazetteer.named(spot.key)
+        places = [place for place in map(self._gazetteer.place, weights) if place]
+        if len(places) < 2:
+            return places[0] if places else None
+        if spot.stated in {"town", "division"}:
+            wants_town = spot.stated == "town"
+            places = [place for place in places if (place.kind == "town") == wants_town] or places
+
+        def score(place: Place) -> float:
+            *divisions, country = (place.id, *place.within)
+            return (
+                weights[place.id]
+                + _COUNTRY_PULL * context.support(country, spot.key)
+                + _DIVISION_PULL * sum(context.support(part, spot.key) for part in divisions[:3])
+                + _OWN_TABLE_PULL * (place.code is not None)
+                + _QUALIFIED * (holder is not None and holder.id in place.within)
+            )
+
+        best = max(places, key=score)
+        if holder and holder.id in best.within and name_key(holder.name) == spot.key:
+            return best
+        # A bare "Leyte" is always the province, never the town of Leyte inside it.
+        namesakes = [place for place in places if place.id in best.within]
+        same = [place for place in namesakes if name_key(place.name) == spot.key]
+        return max(same, key=lambda place: len(place.within), default=best)
+
+    def _unlisted(self, spot: Spot, words: str, context: _Context, holder: Place | None) -> Place:
+        name = " ".join(words.split())
+        key = name_key(name) if spot.stated == "feature" else spot.key
+        within: tuple[str, ...] = (context.country,) if context.country else ()
+        if holder and holder.kind in {"country", "region", "province"}:
+            within = (holder.id, *holder.within)
+        known = self._state.unlisted.get(f"?{key}")
+        if known and (not within or not known.within or known.within[-1] == within[-1]):
+            return known
+        place_id = f"?{key}/{within[-1]}" if known else f"?{key}"
+        return self._state.unlisted.get(place_id) or Place(
+            id=place_id,
+            name=name.title() if name.isupper() or name.islower() else name,
+            kind="feature" if spot.stated == "feature" else "unknown",
+            within=within,
+        )
+
+
+def _region(chain: tuple[str, ...]) -> str:
+    """The widest division in the chain, or the country itself."""
+    return chain[max(len(chain) - 2, 0)]
+
+
+def _mention(text: str, start: int, end: int, place: Place, dateline: bool = False) -> PlaceMention:
+    return PlaceMention(
+        text=text[start:end], start=start, end=end, name=place.name, place=place, dateline=dateline
+    )

@@ -1,0 +1,335 @@
+"""Finds the words that name places. Which place each one means is left to the team's context."""
+
+import re
+from collections.abc import Container, Iterator
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from pds_stream.reading.places import wording
+from pds_stream.reading.places.atlas import WEAK
+from pds_stream.reading.places.gazetteer import Gazetteer
+from pds_stream.reading.places.names import name_key
+
+Stated = Literal["town", "division", "feature"]
+
+_TOKEN = re.compile(
+    r"(?P<skip>https?://\S+|www\.\S+|@\w+)|(?:[A-Z]\.){1,3}[A-Z]\b\.?|&(?!amp;)"
+    r"|[^\W_](?:[^\W_]|[\u0300-\u036f]|['’](?![sS]\b)(?=\w))*"
+)
+_INSIDE_A_NAME = re.compile(r"[ \u00a0]{1,2}|-|['’]s |\r?\n")
+_SHORT_FORM = re.compile(r"(?:St|Sta|Sto|Ft|Mt|Brgy|Gen)", re.IGNORECASE)
+_LONGEST_NAME = 7
+_MAJOR = 6.5
+_LARGE = 5.3
+_NEVER = wording.FUNCTION_WORDS | wording.CALENDAR | wording.SELDOM_PLACES
+_KIND_WORDS = wording.TOWN_WORDS | wording.DIVISION_WORDS | wording.FEATURE_WORDS
+
+
+class Doubt(IntEnum):
+    """What the context must already hold before the words count as a place."""
+
+    NONE = 0
+    COUNTRY = 1
+    REGION = 2
+    PLACE = 3
+
+
+class Spot(Struct, array_like=True):
+    """`key` is the name to look up, and `stated` what the text says that it is."""
+
+    start: int
+    end: int
+    key: str
+    doubt: Doubt = Doubt.NONE
+    stated: Stated | None = None
+    located: bool = False
+    dateline: bool = False
+
+
+class Lexicon(NamedTuple):
+    """Dictionary words. `nouns` holds well-known proper names too; `others` does not."""
+
+    nouns: Container[str] = frozenset()
+    others: Container[str] = frozenset()
+
+
+class _Token(NamedTuple):
+    text: str
+    key: str
+    start: int
+    end: int
+    gap: str
+    joined: bool
+
+    @property
+    def capital(self) -> bool:
+        return self.text[:1].isupper()
+
+
+_EDGE = _Token("", "", 0, 0, "\n", False)
+
+
+def spot_places(text: str, gazetteer: Gazetteer, lexicon: Lexicon) -> list[Spot]:
+    """The names in the text, in order and never overlapping."""
+    return _Spotter(text, gazetteer, lexicon).spots()
+
+
+def _tokens(text: str) -> Iterator[_Token]:
+    end, last = 0, ""
+    for match in _TOKEN.finditer(text):
+        if match.lastgroup is None:
+            gap, word = text[end : match.start()], match[0]
+            joined = bool(
+                gap == " "
+                or _INSIDE_A_NAME.fullmatch(gap)
+                or (gap in {". ", "."} and _SHORT_FORM.fullmatch(last))
+            )
+            yield _Token(word, name_key(word[:60]), match.start(), match.end(), gap, joined)
+            end, last = match.end(), word
+
+
+class _Spotter:
+    def __init__(self, text: str, gazetteer: Gazetteer, lexicon: Lexicon) -> None:
+        self._gazetteer = gazetteer
+        self._lexicon = lexicon
+        # The padding stands for the text's ends, from either side.
+        self._tokens = [*_tokens(text), _EDGE, _EDGE, _EDGE]
+        self._found: list[Spot] = []
+        self._free = 0
+
+    def spots(self) -> list[Spot]:
+        at = 0
+        while at < len(self._tokens) - 3:
+            if found := self._known(at) or self._unknown(at):
+                at = self._free = self._widen(at, *found)
+            else:
+                at += 1
+        return self._found
+
+    def _known(self, first: int) -> tuple[int, str, Doubt] | None:
+        token = self._tokens[first]
+        for stop, key in reversed(list(self._matches(first))):
+            if key in wording.SELDOM_PLACES:
+                return None
+            if (doubt := self._doubt(first, stop, key)) is not None:
+                return stop, key, doubt
+        if token.text.isupper() and (found := self._abbreviation(first)):
+            return found
+        if token.capital and token.key.endswith("s") and not self._common(token.key, False):
+            # A possessive typed with no apostrophe.
+            stem = token.key[:-1]
+            if self._weight(stem) >= _MAJOR and stem not in self._lexicon.others:
+                return first + 1, stem, Doubt.NONE
+        return None
+
+    def _matches(self, first: int) -> Iterator[tuple[int, str]]:
+        key = self._tokens[first].key
+        for stop in range(first + 1, first + _LONGEST_NAME + 1):
+            if self._gazetteer.named(key) or (" " in key and key in wording.SELDOM_PLACES):
+                yield stop, key
+            following = self._tokens[stop]
+            if not following.joined or not self._gazetteer.opens_a_name(key):
+                return
+            key += f"s {following.key}" if following.gap[1:] == "s " else f" {following.key}"
+
+    def _abbreviation(self, at: int) -> tuple[int, str, Doubt] | None:
+        token = self._tokens[at]
+        code = token.text.replace(".", "")
+        if not self._gazetteer.named(code):
+            return None
+        shouted = all(self._tokens[at + step].text.isupper() for step in (-1, 1))
+        if self._weight(code) > WEAK:
+            money = self._tokens[at + 1].gap.strip() == "$"
+            return None if money or (shouted and code == token.text) else (at + 1, code, Doubt.NONE)
+        if self._follows_a_place(at):
+            return at + 1, code, Doubt.COUNTRY
+        return None if shouted or code in wording.UNSAFE_CODES else (at + 1, code, Doubt.COUNTRY)
+
+    def _doubt(self, first: int, stop: int, key: str) -> Doubt | None:
+        """How far the spelling and the words around it fall short of proving a place."""
+        token, weight = self._tokens[first], self._weight(key)
+        if key in _NEVER or self._before(first) in wording.STORM_WORDS:
+            return None
+        if not (token.capital and self._tokens[stop - 1].text[0].isupper()):
+            return self._doubt_in_lower_case(first, stop, key, weight)
+        if weight >= _MAJOR and key not in self._lexicon.others:
+            return Doubt.NONE
+        if self._is_said_to_be_a_place(first, stop):
+            return Doubt.NONE
+        if self._is_part_of_another_name(first, stop):
+            return None
+        common = all(self._common(word) for word in key.split())
+        located = self._is_located(first, stop)
+        if not common or (weight >= _LARGE and key not in self._lexicon.others):
+            if located or weight >= _LARGE or " " in key:
+                return Doubt.NONE
+            return Doubt.COUNTRY if len(key) > 3 else Doubt.REGION
+        if self._capital_says_nothing(first, stop):
+            return Doubt.REGION if located or " " in key else Doubt.PLACE
+        return Doubt.NONE if located else Doubt.REGION
+
+    def _doubt_in_lower_case(self, first: int, stop: int, key: str, weight: float) -> Doubt | None:
+        words = key.split()
+        if words[0] in wording.FUNCTION_WORDS or words[-1] in wording.FUNCTION_WORDS:
+            return None
+        if key in self._lexicon.others or len(key) < 4:
+            return None
+        if weight >= _MAJOR and key not in wording.EVERYDAY:
+            return Doubt.NONE
+        alone = first == 0 and self._tokens[stop] is _EDGE
+        marked = alone or self._tokens[first].gap.endswith("#") or self._is_located(first, stop)
+        if all(self._common(word) for word in words):
+            return Doubt.REGION if marked else None
+        if marked:
+            return Doubt.NONE if weight >= _LARGE else Doubt.COUNTRY
+        return Doubt.REGION
+
+    def _unknown(self, first: int) -> tuple[int, str, Doubt] | None:
+        """A name that the gazetteer lacks, where the sentence treats it as a place."""
+        tokens = self._tokens
+        if not self._could_be_a_name(first) or tokens[first].key in _KIND_WORDS:
+            return None
+        stop = first + 1
+        while stop - first < 4 and tokens[stop].joined and tokens[stop].key not in _KIND_WORDS:
+            if self._could_be_a_name(stop):
+                stop += 1
+            elif tokens[stop].text in wording.NAME_LINKS and self._could_be_a_name(stop + 1):
+                stop += 2
+            else:
+                break
+        key = " ".join(token.key for token in tokens[first:stop])
+        if key in _NEVER or any(word in wording.STORM_WORDS for word in key.split()):
+            return None
+        strange = not any(self._common(word) for word in (tokens[first].key, tokens[stop - 1].key))
+        if self._is_said_to_be_a_place(first, stop):
+            titled = tokens[stop].capital and not self._capital_says_nothing(first, stop + 1)
+            return (stop, key, Doubt.NONE) if strange or titled else None
+        if strange and self._is_located(first, stop):
+            return stop, key, Doubt.NONE
+        return None
+
+    def _widen(self, first: int, stop: int, key: str, doubt: Doubt) -> int:
+        """Takes in "Northern", "Mount", "County" and the like, and records the spot."""
+        tokens, located = self._tokens, self._is_located(first, stop)
+        stated = _stated(self._kind_word(first, stop))
+        after, before = tokens[stop], tokens[first - 1]
+        if after.joined and after.capital and after.key in _KIND_WORDS:
+            stop += 1
+        elif stated == "feature":
+            stated = None
+        if first > self._free and tokens[first].joined and before.capital:
+            if before.key in wording.FEATURE_OPENINGS:
+                first, stated = first - 1, "feature"
+            elif before.key in wording.DIRECTIONS:
+                first -= 1
+        self._found.append(
+            Spot(tokens[first].start, tokens[stop - 1].end, key, doubt, stated, located)
+        )
+        return stop
+
+    def _kind_word(self, first: int, stop: int) -> str:
+        """The "town" of "Palo town", "the town of Palo" or "Barangay Palo"."""
+        after, before = self._tokens[stop], self._before(first)
+        if after.joined and after.key in _KIND_WORDS:
+            return after.key
+        word = self._tokens[first - 2].key if before == "of" else before
+        return word if word in _KIND_WORDS and before in {"of", "barangay", "brgy"} else ""
+
+    def _is_said_to_be_a_place(self, first: int, stop: int) -> bool:
+        word = self._kind_word(first, stop)
+        if word == self._tokens[stop].key and word:
+            capital = self._tokens[stop].capital
+            if word in {"state", "department"} or self._common(self._tokens[first].key):
+                return capital and word in {"county", "province", "river", "island", "islands"}
+            return capital or word not in wording.FEATURE_WORDS
+        return bool(word) and word not in {"state", "department"}
+
+    def _is_located(self, first: int, stop: int) -> bool:
+        """Whether it follows "in", or stands next to another place: "Palo, Leyte and Samar"."""
+        before, after = self._before(first), self._tokens[stop]
+        if before in wording.DIRECTIONS:
+            return True
+        if before == "of" and self._tokens[first - 2].key in wording.DIRECTIONS:
+            return True
+        if before in wording.LOCATING or self._follows_a_place(first):
+            return True
+        if after.gap.strip(" #") != "," or not after.capital:
+            return False
+        return any(
+            self._weight(key) >= _LARGE for _, key in self._matches(stop) if key not in _NEVER
+        )
+
+    def _follows_a_place(self, at: int) -> bool:
+        if not self._found or self._found[-1].doubt > Doubt.COUNTRY:
+            return False
+        token = self._tokens[at]
+        if at == self._free:
+            return token.gap.strip(" #") == ","
+        return at == self._free + 1 and self._tokens[at - 1].key in {"and", "or"}
+
+    def _is_part_of_another_name(self, first: int, stop: int) -> bool:
+        before, after = self._tokens[first - 1], self._tokens[stop]
+        if before.key in wording.PERSON_TITLES and self._tokens[first].gap in {" ", ". "}:
+            return True
+        if after.key in {"said", "says", "told"} and after.joined:
+            return not self._is_located(first, stop) and self._before(first) not in wording.LEADING
+        neighbours = [
+            (first - 1, self._tokens[first].gap == " " and first > self._free),
+            (stop, after.gap == " "),
+        ]
+        return any(
+            touching
+            and self._could_be_a_name(at)
+            and not self._common(self._tokens[at].key)
+            and self._weight(self._tokens[at].key) < _LARGE
+            for at, touching in neighbours
+        )
+
+    def _capital_says_nothing(self, first: int, stop: int) -> bool:
+        """At the start of a sentence or in a headline, every word has one."""
+        token, before, after = self._tokens[first], self._tokens[first - 1], self._tokens[stop]
+        if first == 0:
+            return after is not _EDGE
+        if token.text.isupper() or any(mark in token.gap for mark in '.!?:\n"“|#'):
+            return True
+        return (token.joined and before.capital and first > 1) or (after.joined and after.capital)
+
+    def _could_be_a_name(self, at: int) -> bool:
+        token = self._tokens[at]
+        if not token.capital or not token.text[1:].islower() or not token.text.isalpha():
+            return False
+        return len(token.key) > 2 and not (
+            token.key in wording.FUNCTION_WORDS
+            or token.key in wording.CALENDAR
+            or token.key in wording.DIRECTIONS
+        )
+
+    def _before(self, at: int) -> str:
+        token = self._tokens[at]
+        return self._tokens[at - 1].key if token.joined or token.gap == " #" else ""
+
+    def _weight(self, key: str) -> float:
+        return max(self._gazetteer.named(key).values(), default=0.0)
+
+    def _common(self, word: str, inflected: bool = True) -> bool:
+        nouns, others = self._lexicon
+        if word in nouns or word in others or word in wording.FUNCTION_WORDS:
+            return True
+        if not inflected:
+            return False
+        if word.endswith("s") and any(
+            word[:-cut] in nouns or word[:-cut] in others for cut in (1, 2)
+        ):
+            return True
+        stem = word.removesuffix("ing").removesuffix("ed")
+        return stem != word and len(stem) > 2 and (stem in others or f"{stem}e" in others)
+
+
+def _stated(word: str) -> Stated | None:
+    if word in wording.TOWN_WORDS:
+        return "town"
+    if word in wording.DIVISION_WORDS:
+        return "division"
+    return "feature" if word else None

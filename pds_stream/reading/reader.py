@@ -1,0 +1,138 @@
+"""The stateful stage: one team's reading of its reports, in order."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pds_stream.reading.copies import Copies, Original
+from pds_stream.reading.features import features_of
+from pds_stream.reading.incidents import Incidents, named_storms
+from pds_stream.reading.parse import Parse
+from pds_stream.reading.places.resolver import Resolver, ResolverState
+from pds_stream.reading.topics import Topics, TopicsState
+from pds_stream.records.claims import Claim
+from pds_stream.records.events import EPOCH, Document
+from pds_stream.records.places import Place, PlaceMention
+from pds_stream.records.readings import Reading, Report
+from pds_stream.settings.engine import Settings
+
+
+class ReaderState(Struct):
+    places: ResolverState
+    incidents: Incidents
+    topics: TopicsState
+    originals: list[Original]
+
+
+class Reader:
+    """Holds the team's topics, its recent originals, its groups and each incident's places."""
+
+    def __init__(self, settings: Settings, state: ReaderState | None = None) -> None:
+        self._settings = settings.reading
+        self._places = Resolver(self._settings, deepcopy(state.places) if state else None)
+        self._incidents = deepcopy(state.incidents) if state else Incidents()
+        self._copies = Copies(self._settings.copy_window, state.originals if state else ())
+        self.topics = Topics(self._settings, state.topics if state else None)
+
+    def snapshot(self) -> ReaderState:
+        return ReaderState(
+            deepcopy(self._places.snapshot()),
+            deepcopy(self._incidents),
+            self.topics.snapshot(),
+            self._copies.snapshot(),
+        )
+
+    @classmethod
+    def restore(cls, state: ReaderState, settings: Settings) -> Self:
+        return cls(settings, state)
+
+    def read(self, document: Document, parse: Parse) -> Report:
+        """An exercise is read like any report, but leaves no trace."""
+        real = not document.exercise
+        if real:
+            self._incidents.learn(document.incident, parse.storms)
+            self._places.define(document.groups, document.incident)
+        incident = document.incident or self._incidents.named(parse.storms)
+        storms = {name for names in parse.storms for name in names}
+        spots = [
+            spot
+            for spot in parse.spots
+            if spot.stated or not self._is_storm(spot.key, spot.located, storms)
+        ]
+        mentions = self._places.resolve(document.text, spots, parse.hints, incident)
+        copy_of = self._original_of(document, parse, incident) if real else None
+        if real and copy_of is None:
+            self._places.learn(mentions, incident)
+            self.topics.learn(parse.words)
+        shares = self.topics.shares(parse.words)
+        reading = Reading(
+            places=tuple(mentions),
+            claims=self._placed_claims(parse, mentions, incident),
+            concepts=parse.concepts,
+            relations=parse.relations,
+            topics=shares,
+            features=features_of(parse, shares, self.topics, self._settings),
+            copy_of=copy_of,
+        )
+        return Report(
+            id=document.id,
+            time=document.time or EPOCH,
+            source=document.source,
+            url=document.url,
+            incident=incident,
+            reading=reading,
+        )
+
+    def find_places(self, text: str, incident: str | None = None) -> tuple[PlaceMention, ...]:
+        """The places and groups in a question or an action's target. Changes nothing."""
+        return tuple(self._places.find(text, incident))
+
+    def place(self, place_id: str) -> Place | None:
+        return self._places.place(place_id)
+
+    def _is_storm(self, key: str, located: bool, named_here: set[str]) -> bool:
+        """Once there is a Hurricane Florence, a bare "Florence" is not the city."""
+        return key in named_here or (key in self._incidents.storms and not located)
+
+    def _original_of(self, document: Document, parse: Parse, incident: str | None) -> str | None:
+        if parse.fingerprint is None:
+            return None
+        report = Original(document.id, incident, parse.fingerprint)
+        original = self._copies.original_of(report)
+        if original is None or original in document.supersedes:
+            self._copies.add(report)
+            return None
+        return original
+
+    def _placed_claims(
+        self, parse: Parse, mentions: Sequence[PlaceMention], incident: str | None
+    ) -> tuple[Claim, ...]:
+        covering = {
+            offset: position
+            for position, mention in enumerate(mentions if parse.claims else ())
+            for offset in range(mention.start, mention.end)
+        }
+
+        def position_of(spot: int) -> int | None:
+            return covering.get(parse.spots[spot].end - 1)
+
+        claims = []
+        for claim in parse.claims:
+            position = None if claim.mention is None else position_of(claim.mention)
+            place = None if position is None else mentions[position].place
+            among = (at for at in map(position_of, claim.among) if at is not None)
+            other = claim.incident and self._incidents.named(named_storms(claim.incident))
+            claims.append(
+                replace(
+                    claim,
+                    mention=position,
+                    among=tuple(among),
+                    location=place,
+                    place=place.name if place else None,
+                    incident=(other or claim.incident) if claim.comparison else incident,
+                )
+            )
+        return tuple(claims)

@@ -1,0 +1,14 @@
+"""Bounded memories."""
+
+from typing import TypeVar
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+def remember(window: dict[Key, Value], key: Key, value: Value, size: int) -> None:
+    """Makes the entry the newest, and drops the oldest past `size`."""
+    window.pop(key, None)
+    window[key] = value
+    if len(window) > size:
+        del window[next(iter(window))]
