@@ -7,40 +7,31 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pds_stream.dtm.graph import Node, Trajectory, Triple
-from pds_stream.dtm.moments import HISTORY, MAX_READ, Transcript, bounded
-from pds_stream.dtm.state import State
+from pds_stream.dtm.mdp import Path, full_path
+from pds_stream.dtm.moments import Moment, Transcript
 from pds_stream.records.events import Scalar
 
-Source = Literal["context", "action", "question", "memory", "steps", "did", "read"]
+Source = Literal["context", "action", "question", "memory", "steps", "did", "read", "commander"]
+IN_EVERY_NODE = ("action", "question", "memory")
 
 
-class Feature(Struct, frozen=True, order=True):
+class Feature(Struct, frozen=True):
     """One thing known of a state. Numbers are told apart only across `cuts`, if there are any."""
 
     source: Source
     name: str
     cuts: tuple[float, ...] = ()
 
-    def value(self, state: State) -> Scalar | None:
-        match self.source:
-            case "context":
-                return state.context.get(self.name)
-            case "action":
-                return state.actions[-1] if state.actions else None
-            case "steps":
-                return min(len(state.actions), HISTORY)
-            case "did":
-                return self.name in state.actions[-HISTORY:]
-            case "read":
-                return self.name in state.cues.read[:MAX_READ]
-            case "question":
-                return state.cues.question or None
-            case "memory":
-                return state.cues.memory or None
+    def value(self, moment: Moment) -> Scalar | None:
+        if self.source == "context":
+            return moment.context.get(self.name)
+        if self.source in ("did", "read"):
+            return self.name in (moment.done if self.source == "did" else moment.read)
+        value: Scalar = getattr(moment, self.source)
+        return value
 
-    def part(self, state: State) -> str:
-        """Its share of the state's name."""
-        value = self.value(state)
+    def part(self, value: Scalar | None) -> str:
+        """Its share of the name of a state in which it has this value."""
         if value is None:
             return f"no {self.name}"
         if self.source in ("did", "read"):
@@ -52,6 +43,13 @@ class Feature(Struct, frozen=True, order=True):
         high = f"<{spelling(self.cuts[band])}" if band < len(self.cuts) else ""
         return f"{low}{self.name}{high}"
 
+    def __str__(self) -> str:
+        name = f"{self.source} {self.name}" if self.source in ("did", "read") else self.name
+        return f"{name} (cut at {', '.join(map(spelling, self.cuts))})" if self.cuts else name
+
+
+LAST_ACTION = Feature("action", "last action")
+
 
 def spelling(value: Scalar) -> str:
     """One spelling for each value, so that 2 and 2.0 name the same state."""
@@ -61,24 +59,39 @@ def spelling(value: Scalar) -> str:
 
 
 class Abstraction(Struct, frozen=True):
-    """The `features` kept, weightiest first. An `exact` one keeps the whole context instead."""
+    """The `features` that bear on outcomes, weightiest first. An `exact` one merges nothing."""
 
     features: tuple[Feature, ...] = ()
     exact: bool = False
 
-    def node(self, state: State) -> Node:
+    def node(self, moment: Moment) -> Node:
         parts: tuple[str, ...] = ()
         if self.exact:
-            context = sorted(bounded(state.context).items())
-            parts = tuple(f"{name}={spelling(value)}" for name, value in context)
+            parts = tuple(
+                f"{key}={spelling(moment.context[key])}" for key in sorted(moment.context)
+            )
         elif self.features:
-            state = replace(state, context=bounded(state.context))
-            parts = tuple(feature.part(state) for feature in self.features)
-        last = state.actions[-1] if state.actions else ""
-        return Node(last, state.cues.question, state.cues.memory, parts)
+            parts = tuple(
+                feature.part(feature.value(moment))
+                for feature in self.features
+                if feature.source not in IN_EVERY_NODE
+            )
+        return Node(moment.action, moment.question, moment.memory, parts)
+
+    def path(self, node: Node) -> Path:
+        """The node with all merged away that has no bearing on outcomes."""
+        if self.exact:
+            return full_path(node)
+        parts = iter(node.context)
+        return tuple(
+            feature.part(getattr(node, feature.source))
+            if feature.source in IN_EVERY_NODE
+            else next(parts)
+            for feature in self.features
+        )
 
     def nodes(self, episode: Transcript) -> list[Node]:
-        nodes = [self.node(state) for state in episode.states()]
+        nodes = [self.node(moment) for moment in episode.moments]
         nodes[-1] = replace(nodes[-1], ended=episode.ended)
         return nodes
 

@@ -1,12 +1,13 @@
 """The dynamic MDP that a DTM maps onto, and its values."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pds_stream.dtm.graph import Dtm, Node
+from pds_stream.dtm.graph import Dtm, Node, Triple
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -22,6 +23,14 @@ class Move(NamedTuple):
     action: str
     target: Path
     ended: bool
+
+    @classmethod
+    def of(cls, triple: Triple, path: Callable[[Node], Path]) -> "Move":
+        return cls(path(triple.source), triple.action, path(triple.target), triple.target.ended)
+
+
+def full_path(node: Node) -> Path:
+    return (node.action, node.question, node.memory, *node.context)
 
 
 def numbered(keys: Iterable[Key]) -> tuple[list[Key], Indices]:
@@ -40,8 +49,9 @@ class Mdp:
 
     def __init__(self, dtm: Dtm, path: Callable[[Node], Path]) -> None:
         counts: dict[Move, float] = {}
-        for (source, action, target), count in dtm.counts():
-            move = Move(path(source), action, path(target), target.ended)
+        path = cache(path)
+        for triple, count in dtm.counts():
+            move = Move.of(triple, path)
             counts[move] = counts.get(move, 0) + count
         self.moves = list(counts)
         self.counts = np.array(list(counts.values()), dtype=float)

@@ -7,8 +7,9 @@ from math import isfinite
 from zlib import crc32
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from pds_stream.dtm.state import ASK, Cues, State
+from pds_stream.dtm.state import ASK, START, State
 from pds_stream.records.events import Action, Event, Observation, Outcome, Query, Scalar
 
 MAX_FEATURES = 64
@@ -16,89 +17,77 @@ MAX_READ = 16
 MAX_VALUE_CHARACTERS = 60
 MAX_NUMBER = 2**53
 MAX_SCORE = 1e100
-HISTORY = 64
+MAX_DONE = 32
 
 
 class Moment(Struct, frozen=True, array_like=True, gc=False):
-    """A state of bounded size. Its `depth` latest actions are kept once, by the episode."""
+    """A state of bounded size, with who was in command of it and the last action."""
 
-    context: dict[str, Scalar]
+    commander: str
+    action: str
     question: str
     memory: str
+    context: dict[str, Scalar]
     read: tuple[str, ...]
-    depth: int
+    steps: int
+    done: tuple[str, ...]
 
     @classmethod
-    def of(cls, state: State) -> "Moment":
+    def of(cls, state: State, commander: str) -> "Moment":
         cues = state.cues
         return cls(
-            bounded(state.context),
+            commander,
+            state.actions[-1] if state.actions else START,
             cues.question,
             cues.memory,
+            bounded(state.context),
             cues.read[:MAX_READ],
-            min(len(state.actions), HISTORY),
+            state.steps,
+            state.done[-MAX_DONE:],
         )
 
 
 def bounded(context: dict[str, Scalar]) -> dict[str, Scalar]:
     """The first features of a context, with long text and unruly numbers as short text."""
-    kept = dict(context if len(context) <= MAX_FEATURES else islice(context.items(), MAX_FEATURES))
+    kept = context if len(context) <= MAX_FEATURES else dict(islice(context.items(), MAX_FEATURES))
     for name, value in kept.items():
         if isinstance(value, str):
             if len(value) > MAX_VALUE_CHARACTERS:
-                kept[name] = f"{value[:40]}...{crc32(value.encode(errors='replace')):08x}"
+                kept = kept | {name: f"{value[:40]}...{crc32(value.encode(errors='replace')):08x}"}
         elif not -MAX_NUMBER < value < MAX_NUMBER:
-            kept[name] = "out of range"
+            kept = kept | {name: "out of range"}
     return kept
 
 
 class Transcript(Struct, array_like=True):
-    """`moments[i]` is the state in which `commanders[i]` chose `actions[i]`; one more follows.
+    """`moments[i]` is the state in which `actions[i]` was chosen, and one more follows the last.
 
-    `earlier` are the actions before the first one kept. `ended` means that an outcome came.
+    `ended` means that an outcome came, with a score or without. `turns` numbers its decisions
+    among all the team's, where that is known.
     """
 
     name: str
-    earlier: list[str]
     moments: list[Moment]
     actions: list[str] = []
-    commanders: list[str] = []
     ended: bool = False
     score: float | None = None
-
-    @classmethod
-    def starting(cls, name: str, state: State) -> "Transcript":
-        return cls(name, list(state.actions[-HISTORY:]), [Moment.of(state)])
+    turns: list[int] = []
 
     @property
     def commander(self) -> str:
         """Whoever took most of its decisions."""
-        return Counter(self.commanders).most_common(1)[0][0]
-
-    def extend(self, commander: str, action: str, after: State) -> None:
-        self.commanders.append(commander)
-        self.actions.append(action)
-        self.moments.append(Moment.of(after))
+        return Counter(moment.commander for moment in self.moments[:-1]).most_common(1)[0][0]
 
     def end(self, score: float | None) -> None:
         self.ended = True
         if score is not None and isfinite(score):
             self.score = float(max(-MAX_SCORE, min(MAX_SCORE, score)))
 
-    def forget_first(self, steps: int) -> None:
-        self.earlier = (self.earlier + self.actions[:steps])[-HISTORY:]
-        del self.moments[:steps], self.actions[:steps], self.commanders[:steps]
-
-    def states(self) -> list[State]:
-        history = (*self.earlier, *self.actions)
-        return [
-            State(
-                actions=history[max(0, position - moment.depth) : position],
-                context=moment.context,
-                cues=Cues(question=moment.question, memory=moment.memory, read=moment.read),
-            )
-            for position, moment in enumerate(self.moments, len(self.earlier))
-        ]
+    def mentions(self, commander: str) -> bool:
+        return self.name == commander or any(
+            commander in (moment.commander, *moment.context, *moment.context.values())
+            for moment in self.moments
+        )
 
 
 def transcribe(events: Iterable[Event]) -> list[Transcript]:
@@ -111,16 +100,18 @@ def transcribe(events: Iterable[Event]) -> list[Transcript]:
         if not isinstance(event, Action | Observation | Query):
             continue
         if event.episode not in running:
-            episodes.append(Transcript.starting(event.episode, State()))
+            episodes.append(Transcript(event.episode, [Moment.of(State(), event.commander)]))
             running[event.episode] = episodes[-1], State()
         episode, state = running[event.episode]
-        context = state.context if isinstance(event, Query) else state.context | event.context
-        if isinstance(event, Observation):
-            state = State(actions=state.actions, context=context)
-            episode.moments[-1] = Moment.of(state)
-        else:
+        before = episode.moments.pop()
+        if not isinstance(event, Observation):
             action = ASK if isinstance(event, Query) else event.action
-            state = State(actions=(*state.actions, action)[-HISTORY:], context=context)
-            episode.extend(event.commander, action, state)
+            done = (*(other for other in state.done if other != action), action)[-MAX_DONE:]
+            state = replace(state, actions=(action,), steps=state.steps + 1, done=done)
+            episode.moments.append(replace(before, commander=event.commander))
+            episode.actions.append(action)
+        if not isinstance(event, Query):
+            state = replace(state, context=state.context | event.context)
+        episode.moments.append(Moment.of(state, event.commander))
         running[event.episode] = episode, state
     return [episode for episode in episodes if episode.actions]

@@ -3,18 +3,25 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-import networkx as nx
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pds_stream.dtm.graph import Dtm, Graph, Trajectory
+from pds_stream.dtm.abstraction import Abstraction
+from pds_stream.dtm.graph import Graph, Node, Trajectory
 from pds_stream.dtm.history import History, HistoryState
+from pds_stream.dtm.moments import Moment, Transcript
+from pds_stream.dtm.relevance import relevant_features
 from pds_stream.dtm.state import State
-from pds_stream.irl.ledger import SolveCounts
-from pds_stream.irl.style import Style
+from pds_stream.irl.ledger import Ledger, SolveCounts
+from pds_stream.irl.model import RewardModel, values_of
+from pds_stream.irl.outcomes import Outcomes
+from pds_stream.irl.prospects import Prospect
+from pds_stream.irl.style import Style, spread_over_commanders, stretches
+from pds_stream.records.packing import pack
 from pds_stream.settings.rewards import RewardSettings
 
-STRETCH = 6
+FIRST_SOLVE = 4
+MAX_PROMISING = 3
 
 
 class Appraisal(Struct, frozen=True, gc=False):
@@ -26,94 +33,169 @@ class Appraisal(Struct, frozen=True, gc=False):
     reason: str | None = None
 
 
+class Schedule(Struct):
+    """The counts, of decisions for style and of `scores` for the rest, at which work falls due.
+
+    Gaps grow with the counts up to a limit, so the cost of an event does not grow with history.
+    """
+
+    style_drawn: int = 0
+    style_due: int = FIRST_SOLVE
+    scores: int = 0
+    outcomes_due: int = 2
+    features_due: int = 2
+
+
 class RewardLearnerState(Struct):
     history: HistoryState
     style: Style
-    fresh: list[tuple[int, int]]
-    steps: int
-    due: int
+    outcomes: Outcomes
+    schedule: Schedule
 
 
 class RewardLearner:
+    """One team's DTM and rewards. An episode is known by its name, whoever acts in it."""
+
     def __init__(self, settings: RewardSettings) -> None:
         self._settings = settings
         self._history = History(settings)
         self._style = Style()
-        self._fresh: dict[int, int] = {}
-        self._steps, self._due = 0, 4
+        self._outcomes = Outcomes(self._history.abstraction)
+        self._schedule = Schedule()
 
     @property
     def solves(self) -> SolveCounts:
-        return self._style.ledger.counts
+        return self._style.ledger.counts + self._outcomes.ledger.counts
 
     def step(self, commander: str, episode: str, before: State, action: str, after: State) -> None:
-        serial = self._history.step(commander, episode, before, action, after)
-        self._fresh[serial] = self._fresh.pop(serial, 0) + 1
-        self._steps += 1
-        if self._steps >= self._due:
+        self._history.step(commander, episode, before, action, after)
+        if self._history.turns >= self._schedule.style_due:
             self._solve_style()
 
     def close(
         self, commander: str, episode: str, score: float | None, last: State | None = None
     ) -> None:
-        self._history.close(episode, score, last)
+        closed = self._history.close(episode, score, last)
+        if closed is not None and closed.score is not None:
+            self._schedule.scores += 1
+            if self._schedule.scores >= self._schedule.outcomes_due:
+                self._solve_outcomes()
 
     def drop(self, commander: str, episode: str) -> None:
         self._history.drop(episode)
 
     def erase(self, commander: str) -> None:
-        self._history.erase(commander)
-        self._style = Style()
+        """Forget their episodes, and learn everything anew from those that remain."""
+        erased = self._history.erase(commander)
+        if not erased and commander.encode() not in pack((self._style, self._outcomes)):
+            return
+        self._history.retrace(Abstraction(exact=self._history.abstraction.exact))
+        counts = self._outcomes.ledger.counts
+        self._outcomes = Outcomes(self._history.abstraction, ledger=Ledger(counts=counts))
+        self._schedule.features_due = 0
+        self._solve_outcomes()
+        self._restart_style()
 
     def appraise(
         self, commander: str | None, state: State, actions: Sequence[str]
     ) -> list[Appraisal]:
-        node, dtm = self._history.abstraction.node(state), self._history.dtm
-        values = self._style.values_at(commander, node, actions)
-        return [
-            Appraisal(value, 0.0, str(dtm.likeliest(node, action) or replace(node, action=action)))
-            for action, value in zip(actions, values, strict=True)
-        ]
+        node, outcomes = self._node(commander, state), self._outcomes
+        values = values_of(self._style, outcomes, commander, node, actions)
+        strength = outcomes.trust * self._settings.tilt
+        prospects = outcomes.outlook(node).prospects if strength else {}
+        appraisals = []
+        for action, value in zip(actions, values, strict=True):
+            arrival = self._history.dtm.likeliest(node, action) or replace(node, action=action)
+            if (prospect := prospects.get(action)) is None:
+                appraisals.append(Appraisal(value, 0.0, str(arrival)))
+            else:
+                tilt = strength * prospect.tilt
+                appraisals.append(Appraisal(value, tilt, str(arrival), _reason(prospect)))
+        return appraisals
 
     def promising(self, commander: str | None, state: State) -> tuple[str, ...]:
-        return ()
+        if not self._outcomes.trust * self._settings.tilt:
+            return ()
+        prospects = self._outcomes.outlook(self._node(commander, state)).prospects
+        best = islice(prospects.items(), MAX_PROMISING)
+        return tuple(action for action, prospect in best if prospect.tilt > 0)
+
+    def episodes(self) -> list[Transcript]:
+        """Those still held, in order of starting."""
+        return [episode for _, episode in sorted(self._history.episodes(), key=lambda e: e[0])]
+
+    def model(self) -> RewardModel:
+        """The rewards as they stand, to be read before the next event."""
+        history = self._history
+        serials = sorted(serial for serial, _ in history.episodes())
+        trajectories = {serial: history.trajectory(serial) for serial in serials}
+        parts = history.abstraction, history.dtm, trajectories, self._style, self._outcomes
+        return RewardModel(self._settings, *parts)
 
     def graph(self, commander: str | None = None) -> Graph:
-        walks = [self._history.trajectory(serial) for serial, _ in self._history.episodes()]
-        dtm = Dtm(t for walk in walks if commander in (None, walk.commander) for t in walk.triples)
-        graph: Graph = nx.MultiDiGraph()
-        for triple, count in dtm.counts():
-            reward = self._style.reward(triple, commander, self._settings)
-            source, action, target = map(str, triple)
-            graph.add_edge(source, target, action, action=action, count=count, reward=reward)
-        return graph
+        return self.model().graph(commander)
+
+    def _node(self, commander: str | None, state: State) -> Node:
+        return self._history.abstraction.node(Moment.of(state, commander or ""))
 
     def _solve_style(self) -> None:
-        settings, dtm, steps = self._settings, self._history.dtm, self._steps
-        stretches = list(islice(self._stretches(), settings.neighbour_rows // 2 + 1))
-        self._style.draw(reversed(stretches), dtm, settings)
-        self._style.trim(settings.neighbour_rows)
-        self._style.solve(dtm, settings)
-        self._fresh = {}
-        self._due = steps + min(max(4, steps**2 // 256), steps, settings.solve_every)
+        settings, history, schedule = self._settings, self._history, self._schedule
+        # Half of the rows stay, so that the last basis is still worth starting from.
+        room = max(settings.neighbour_rows - len(self._style.rows), settings.neighbour_rows // 2)
+        fresh = list(islice(self._fresh_stretches(), 4 * room))[::-1]
+        observed = {stretch.triples for stretch in fresh}
+        self._style.draw(spread_over_commanders(fresh, room), history.dtm, settings, observed)
+        self._style.rows = spread_over_commanders(self._style.rows, settings.neighbour_rows)
+        self._style.solve(history.dtm, settings)
+        steps = schedule.style_drawn = history.turns
+        gap = min(max(FIRST_SOLVE, steps**2 // 256), steps, settings.solve_every)
+        schedule.style_due = steps + gap
 
-    def _stretches(self) -> Iterator[Trajectory]:
-        for serial, fresh in reversed(self._fresh.items()):
-            if self._history.episode(serial) is not None:
-                whole = self._history.trajectory(serial)
-                triples = whole.triples[-fresh:]
-                for end in range(len(triples), 0, -STRETCH):
-                    yield replace(whole, triples=triples[max(0, end - STRETCH) : end])
+    def _fresh_stretches(self) -> Iterator[Trajectory]:
+        """What was decided since rows were last drawn, latest first."""
+        for trajectory in self._history.since(self._schedule.style_drawn):
+            yield from reversed(stretches(trajectory, self._settings))
+
+    def _restart_style(self) -> None:
+        self._style = Style(ledger=Ledger(counts=self._style.ledger.counts))
+        self._schedule.style_drawn = 0
+        self._solve_style()
+
+    def _solve_outcomes(self) -> None:
+        history, schedule, settings = self._history, self._schedule, self._settings
+        held = len(history.scored)
+        schedule.outcomes_due = schedule.scores + max(1, held // 5)
+        if settings.method != "default" or len({e.score for e in history.scored.values()}) < 2:
+            return
+        old = new = history.abstraction
+        reconsider = schedule.scores >= schedule.features_due
+        if reconsider:
+            schedule.features_due = schedule.scores + max(1, held // 3)
+            new = old if old.exact else relevant_features(list(history.scored.values()))
+        scored = {
+            serial: history.trajectory(serial) if new == old else new.trajectory(episode)
+            for serial, episode in history.scored.items()
+        }
+        if self._outcomes.solve(scored, new, settings.iteration_limit, reconsider) and new != old:
+            history.retrace(new)
+            self._restart_style()
 
     def snapshot(self) -> RewardLearnerState:
-        return RewardLearnerState(
-            self._history.snapshot(), self._style, list(self._fresh.items()), self._steps, self._due
-        )
+        history = self._history.snapshot()
+        return RewardLearnerState(history, self._style, self._outcomes, self._schedule)
 
     @classmethod
     def restore(cls, state: RewardLearnerState, settings: RewardSettings) -> "RewardLearner":
         learner = cls(settings)
         learner._history = History.restore(state.history, settings)
-        learner._style, learner._fresh = state.style, dict(state.fresh)
-        learner._steps, learner._due = state.steps, state.due
+        learner._style, learner._outcomes = state.style, state.outcomes
+        learner._schedule = state.schedule
         return learner
+
+
+def _reason(prospect: Prospect) -> str | None:
+    if not prospect.clear:
+        return "this may go better than the usual choice" if prospect.tilt > 1 else None
+    verdict = "better" if prospect.gain > 0 else "worse"
+    times = f"{prospect.tries:,} time{'s' * (prospect.tries != 1)}"
+    return f"this went {verdict} here (about {prospect.gain:+.2g} in score, tried {times})"

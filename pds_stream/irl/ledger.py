@@ -10,7 +10,7 @@ from pds_stream.dtm.mdp import Path
 from pds_stream.irl.program import Basis, Keys, Program, Solution, SolveFailed
 
 NEGLIGIBLE = 1e-9
-Kind = Literal["base", "action", "end", "arrival", "change", "choice", "triple", "own"]
+Kind = Literal["base", "action", "end", "arrival", "choice", "triple", "own"]
 
 
 class Term(Struct, frozen=True, cache_hash=True, array_like=True, gc=False):
@@ -76,13 +76,18 @@ class Constraint(Struct, frozen=True, kw_only=True):
 
 class Ledger(Struct):
     rewards: dict[Term, float] = {}
-    previous: dict[Term, float] = {}
+    previous: dict[Term, float] | None = None
     basis: Basis | None = None
     counts: SolveCounts = field(default_factory=SolveCounts)
     report: FitReport | None = None
 
-    def solve(self, program: Program, terms: list[Term], iteration_limit: int) -> Solution | None:
-        """Re-solve from the last basis. A failure is counted, and leaves the rewards alone."""
+    def solve(
+        self, program: Program, terms: list[Term], iteration_limit: int, unit: float = 1.0
+    ) -> Solution | None:
+        """Re-solve from the last basis. A failure is counted, and leaves the rewards alone.
+
+        `unit` is what 1 in the program is worth as a reward.
+        """
         from pds_stream.irl.solver import solve
 
         old = self.counts
@@ -98,9 +103,9 @@ class Ledger(Struct):
             old.failed,
             old.iterations + solution.iterations,
         )
-        self.basis, self.previous = solution.basis, self.rewards
+        self.basis, self.previous = solution.basis, self.rewards if self.report else None
         self.rewards = {
-            term: reward
+            term: reward * unit
             for term, reward in zip(terms, solution.rewards.tolist(), strict=True)
             if abs(reward) > NEGLIGIBLE
         }

@@ -1,18 +1,21 @@
 """Rewards under which what commanders did beats what they could have done (12.6-12.10)."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
+from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from pds_stream.dtm.graph import Dtm, Node, Trajectory, Triple, Walk
-from pds_stream.dtm.mdp import Floats, Mdp, Move, Path, numbered
+from pds_stream.dtm.mdp import Floats, Mdp, Move, Path, full_path, numbered
 from pds_stream.irl.ledger import NEGLIGIBLE, Constraint, FitReport, Ledger, Term, keys_of
 from pds_stream.irl.neighbours import Neighbourhood
 from pds_stream.irl.program import Program
 from pds_stream.settings.rewards import RewardSettings
 
+STRETCH = 6
 MARGIN = 0.25  # Of the peak reward.
 PENALTIES = {"choice": 0.05, "triple": 0.1, "own": 0.2}
 OWN_ROWS = 3  # With fewer, a commander has only the team's rewards.
@@ -34,13 +37,26 @@ class Row(Struct, array_like=True):
     solves: int = 0
 
 
-def path_of(node: Node) -> Path:
-    return (node.action, node.question, node.memory, *node.context)
+Owned = TypeVar("Owned", Row, Trajectory)
 
 
-def move_of(triple: Triple) -> Move:
-    source, action, target = triple
-    return Move(path_of(source), action, path_of(target), target.ended)
+def stretches(trajectory: Trajectory, settings: RewardSettings) -> list[Trajectory]:
+    """The printed method takes a trajectory whole. Short stretches keep other rows sparse."""
+    if settings.method == "printed":
+        return [trajectory]
+    starts = range(0, len(trajectory.triples), STRETCH)
+    return [replace(trajectory, triples=trajectory.triples[at : at + STRETCH]) for at in starts]
+
+
+def spread_over_commanders(items: list[Owned], limit: int) -> list[Owned]:
+    """Each commander's latest few in turn, so that a busy one crowds nobody out."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for age, item in enumerate(reversed(items)):
+        turns.append((seen[item.commander] // (2 * OWN_ROWS), age))
+        seen[item.commander] += 1
+    ages = sorted((age for _, age in sorted(turns)[:limit]), reverse=True)
+    return [items[-1 - age] for age in ages]
 
 
 class Style(Struct):
@@ -71,16 +87,6 @@ class Style(Struct):
             if margin := list(neighbourhood.margin(stretch.triples, neighbours).items()):
                 row = Row(self.drawn, stretch.commander, stretch.episode, margin, len(neighbours))
                 self.rows.append(row)
-
-    def trim(self, limit: int) -> None:
-        """Keep each commander's latest rows in turn, so that a busy one crowds nobody out."""
-        seen: Counter[str] = Counter()
-        ranked = []
-        for row in reversed(self.rows):
-            seen[row.commander] += 1
-            ranked.append(((seen[row.commander] - 1) // (2 * OWN_ROWS), -row.key))
-        kept = {-key for _, key in sorted(ranked)[:limit]}
-        self.rows = [row for row in self.rows if row.key in kept]
 
     def solve(self, dtm: Dtm, settings: RewardSettings) -> None:
         if not self.rows:
@@ -114,7 +120,9 @@ class Style(Struct):
             for index, row in enumerate(self.rows)
             for triple, weight in row.margin
             for term in _terms(
-                move_of(triple), row.commander if row.commander in known else None, settings
+                Move.of(triple, full_path),
+                row.commander if row.commander in known else None,
+                settings,
             )
         ]
         positions, entry_terms, weights = zip(*entries, strict=True)
@@ -134,14 +142,17 @@ class Style(Struct):
         ), terms
 
     def reward(
-        self, triple: Triple, commander: str | None, settings: RewardSettings, before: bool = False
+        self,
+        triple: Triple,
+        commander: str | None,
+        settings: RewardSettings,
+        rewards: Mapping[Term, float],
     ) -> float:
-        rewards = self.ledger.previous if before else self.ledger.rewards
-        return _reward(move_of(triple), commander, rewards, settings)
+        return _reward(Move.of(triple, full_path), commander, rewards, settings)
 
     def values_at(self, commander: str | None, node: Node, actions: Iterable[str]) -> list[float]:
         """Each action's value here, else after the same last action, else anywhere."""
-        here = self.values.get(path_of(node), {})
+        here = self.values.get(full_path(node), {})
         after, anywhere = self.values.get((node.action,), {}), self.values.get((), {})
         own = self.own.get((commander or "", node.action), {})
         return [
@@ -152,13 +163,15 @@ class Style(Struct):
     def constraints(
         self, triple: Triple, commander: str | None, settings: RewardSettings
     ) -> Iterator[Constraint]:
-        wanted = set(_terms(move_of(triple), commander, settings))
+        wanted = set(_terms(Move.of(triple, full_path), commander, settings))
         for row in self.rows:
             coefficient = sum(
                 weight
                 for other, weight in row.margin
                 if other.action == triple.action
-                and not wanted.isdisjoint(_terms(move_of(other), row.commander, settings))
+                and not wanted.isdisjoint(
+                    _terms(Move.of(other, full_path), row.commander, settings)
+                )
             )
             if abs(pull := row.dual * coefficient / row.neighbours) > NEGLIGIBLE:
                 yield Constraint(
@@ -180,7 +193,7 @@ class Style(Struct):
         return np.array([-_inconsistency(settings) * change for change in changes])
 
     def _evaluate(self, dtm: Dtm, settings: RewardSettings) -> None:
-        mdp, learned = Mdp(dtm, path_of), self.ledger.rewards
+        mdp, learned = Mdp(dtm, full_path), self.ledger.rewards
         rewards = np.array([_reward(move, None, learned, settings) for move in mdp.moves])
         values = mdp.expect(mdp.returns(rewards, DISCOUNT, SWEEPS))
         self.values, self.own = {}, {}
@@ -211,7 +224,7 @@ def _inconsistency(settings: RewardSettings) -> float:
 
 
 def _reward(
-    move: Move, commander: str | None, rewards: dict[Term, float], settings: RewardSettings
+    move: Move, commander: str | None, rewards: Mapping[Term, float], settings: RewardSettings
 ) -> float:
     reward = 0.0 if move.source[MEMORY] == move.target[MEMORY] else -_inconsistency(settings)
     for term in _terms(move, commander, settings):
