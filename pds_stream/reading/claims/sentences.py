@@ -4,48 +4,83 @@ The parser's own sentences are unreliable on headlines and tweets, and have no b
 """
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-LONGEST_SENTENCE = 700  # characters; a longer run, such as a pasted table, is cut into pieces
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
-_ABBREVIATIONS = (
-    "mr mrs ms dr st sta sto mt ft gov gen sec sen rep pres supt insp lt col maj capt sgt brig "
-    "brgy bgy usec dir approx est no nos vs jr sr jan feb aug sep sept oct nov dec"
+LONGEST_SENTENCE = 700  # characters; a longer run is cut into pieces, which keeps time linear
+PLACE = "<place>"
+
+_BREAK = re.compile(
+    r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?:\s+|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|\n\s*"""
 )
-_BREAK = re.compile(r"""[.!?…]+["'”’)\]]*(?:\[\d+\])*(?:\s+|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|\n\s*""")
-_ABBREVIATED = re.compile(rf"\b(?:[a-z]|{'|'.join(_ABBREVIATIONS.split())})$", re.IGNORECASE)
+_ABBREVIATED = re.compile(
+    r"(?:(?<![\w'’])(?<!\d )[a-z]|[ap]\.m|\b(?:mrs?|ms|dr|st[ao]?|mt|gov|govt|gen|sec|sen|rep|pres"
+    r"|supt|insp|lt|col|maj|capt|sgt|brig|brgy|bgy|usec|dir|approx|est|nos?|vs|jr|sr|dept|incl"
+    r"|jan|feb|aug|sept?|oct|nov|dec|mag))$",
+    re.IGNORECASE,
+)
 _UNFINISHED = re.compile(
-    r"(?:,|\b(?:of|to|in|at|the|a|an|and|or|were|was|are|is|have|has|been|least|than))\s*$"
+    r"(?:,|\b(?:of|to|in|at|on|by|the|an?|and|or|were|was|are|is|have|has|been|least|than))\s*$"
 )
 _NOISE = re.compile(r"https?:\S*|www\.\S+|\[\d{1,3}\]|&(?:amp|gt|lt|quot);")
 _WORD = re.compile(
-    r"\d+(?:[.,:/]\d+)*|@\w+|[^\W\d_]+(?:['’](?!s\b)[^\W\d_]+)?|['’]s\b|\.{2,}|[^\s#]"
+    r"\d+(?:[.,:/]\d+)*|@\w+|(?:[A-Za-z]\.){2,}|[^\W\d_]+(?:['’](?![sS]\b)[^\W\d_]+)?|['’][sS]\b"
+    r"|\.{2,}|(?<=\d)-(?=\d)|(?<!\w)-|-(?!\w)|[^\s#-]"
 )
 
 
-@dataclass(frozen=True, slots=True)
+def wordset(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_CLAUSE_OPENERS = wordset("; but while whilst whereas although though saying adding insisting")
+
+
+def _fold(word: str) -> str:
+    low = word.lower().replace("’", "'")
+    if low.startswith("."):
+        return "." if low == "." else "…"
+    return low.replace(".", "") if low.endswith(".") else low
+
+
+def folded_words(text: str) -> tuple[str, ...]:
+    """The words of `text` as a sentence's `low` would hold them."""
+    return tuple(_fold(word) for word in _WORD.findall(text))
+
+
+@dataclass(slots=True)
 class Word:
-    """A word, number or mark. A place's whole name is one word, with its `mention`."""
+    """A word, number or mark. A place's whole name is one word, with its `mention`.
+
+    `tag` is the tagger's, and `token` the word's position in the parse. Hyphens inside a word and
+    the signs of hashtags are left out.
+    """
 
     text: str
     low: str
     start: int
     end: int
+    tag: str = ""
+    token: int = -1
     mention: int | None = None
 
 
 EDGE = Word("", "", -1, -1)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Sentence:
-    """`text` starts at offset `start` of the report, and words' offsets are the report's."""
+    """Words of `report`, at its offsets. Past either end there is only `EDGE`."""
 
-    text: str
-    start: int
-    words: tuple[Word, ...]
+    report: str
+    doc: "Doc"
+    words: list[Word]
 
     def __getitem__(self, index: int) -> Word:
         return self.words[index] if 0 <= index < len(self.words) else EDGE
@@ -55,68 +90,94 @@ class Sentence:
 
     def phrase(self, first: int, stop: int) -> str:
         """The words in a range, in lower case, with one space between them."""
-        return " ".join(word.low for word in self.words[max(first, 0) : max(stop, 0)])
+        return " ".join([word.low for word in self.words[max(first, 0) : max(stop, 0)]])
 
-    def quote(self, first: int, stop: int) -> str:
-        return self.text[self[first].start - self.start : self[stop - 1].end - self.start]
+    def gap(self, index: int) -> str:
+        """What stands between this word and the one before."""
+        inside = 0 < index < len(self.words)
+        return self.report[self[index - 1].end : self[index].start] if inside else "\n"
 
+    def has(self, wanted: Container[str], first: int, stop: int) -> bool:
+        return any(word.low in wanted for word in self.words[max(first, 0) : max(stop, 0)])
 
-def without_noise(text: str) -> str:
-    """Blank out links, footnote marks and HTML entities, keeping every offset."""
-    return _NOISE.sub(lambda m: ("&" if m[0] == "&amp;" else "").ljust(len(m[0])), text)
+    def clause(self, index: int) -> tuple[int, int]:
+        """The words around `index` that no "but", "while" or semicolon parts from it."""
+        first = stop = index
+        while first > 0 and self[first].low not in _CLAUSE_OPENERS:
+            first -= 1
+        while stop < len(self.words) and (stop == index or self[stop].low not in _CLAUSE_OPENERS):
+            stop += 1
+        return first, stop
 
-
-def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    start = 0
-    for gap in _BREAK.finditer(text):
-        if _ends_sentence(text, gap):
-            yield from _pieces(text, start, gap.end())
-            start = gap.end()
-    yield from _pieces(text, start, len(text))
-
-
-def _ends_sentence(text: str, gap: re.Match[str]) -> bool:
-    before = text[max(gap.start() - 12, 0) : gap.start()]
-    following = text[gap.end() : gap.end() + 1]
-    if gap[0][0] == "\n":
-        wrapped = following.islower() or _UNFINISHED.search(before)
-        return gap[0].count("\n") > 1 or not wrapped
-    return not (gap[0].rstrip() == "." and _ABBREVIATED.search(before))
+    def skip(self, index: int, skipped: Container[str], step: int = 1) -> int:
+        """The first position from `index` on, in the direction of `step`, with another word."""
+        while self[index].low in skipped:
+            index += step
+        return index
 
 
-def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    while end - start > LONGEST_SENTENCE:
-        window = (start + LONGEST_SENTENCE // 2, start + LONGEST_SENTENCE)
-        cuts = (text.rfind(mark, *window) for mark in ("; ", ", ", " "))
-        cut = next((cut + 1 for cut in cuts if cut > 0), window[1])
-        yield start, cut
-        start = cut
-    if start < end:
-        yield start, end
+class Text:
+    """A parsed report. `plain` is its text with links and footnote marks blanked out in place."""
 
-
-class Splitter:
-    """Cuts spans of one text into words."""
-
-    def __init__(self, text: str, mentions: Sequence[tuple[int, int]] = ()) -> None:
-        self._text = text
+    def __init__(self, doc: "Doc", mentions: Sequence[tuple[int, int]] = ()) -> None:
+        self._doc = doc
         self._mentions = sorted((start, end, i) for i, (start, end) in enumerate(mentions))
+        self.original: str = doc.text
+        self.plain = _NOISE.sub(
+            lambda noise: ("&" if noise[0] == "&amp;" else "").ljust(len(noise[0])), self.original
+        )
+
+    def spans(self) -> Iterator[tuple[int, int]]:
+        """Where each sentence starts and ends."""
+        start = 0
+        for gap in _BREAK.finditer(self.plain):
+            if self._ends_sentence(gap):
+                yield from self._pieces(start, gap.end())
+                start = gap.end()
+        yield from self._pieces(start, len(self.plain))
 
     def sentence(self, start: int, end: int) -> Sentence:
         words: list[Word] = []
-        position = start
         first, stop = (bisect_left(self._mentions, (offset,)) for offset in (start, end))
         for left, right, mention in self._mentions[first:stop]:
-            if left >= position:
-                words += self._words(position, left)
-                name = self._text[left:right]
-                words.append(Word(name, "<place>", left, right, mention))
-                position = right
-        words += self._words(position, end)
-        return Sentence(self._text[start : max(end, position)], start, tuple(words))
+            if left >= start:
+                words += self._words(start, left)
+                name = self.plain[left:right]
+                words.append(Word(name, PLACE, left, right, "NNP", self._token(left), mention))
+                start = right
+        return Sentence(self.plain, self._doc, words + self._words(start, end))
+
+    @cached_property
+    def _token_starts(self) -> list[int]:
+        return [token.idx for token in self._doc]
+
+    def _token(self, offset: int) -> int:
+        return bisect_right(self._token_starts, offset) - 1
 
     def _words(self, start: int, end: int) -> list[Word]:
-        return [
-            Word(match[0], match[0].lower().replace("’", "'"), match.start(), match.end())
-            for match in _WORD.finditer(self._text, start, end)
-        ]
+        words = []
+        for match in _WORD.finditer(self.plain, start, end):
+            token = self._token(match.start())
+            tag = self._doc[token].tag_ if match[0][-1].isalnum() or len(match[0]) > 1 else ""
+            words.append(Word(match[0], _fold(match[0]), *match.span(), tag, token))
+        return words
+
+    def _ends_sentence(self, gap: re.Match[str]) -> bool:
+        before = self.plain[max(gap.start() - 12, 0) : gap.start()]
+        following = self.plain[gap.end() : gap.end() + 4]
+        if gap[0][0] == "\n":
+            wrapped = following[:1].islower() or _UNFINISHED.search(before)
+            return gap[0].count("\n") > 1 or not wrapped
+        if gap[0].strip(" ") == "." and _ABBREVIATED.search(before):
+            return following in ("The ", "At l")
+        return not (following[:1].islower() and gap[0].startswith(("..", "…")))
+
+    def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        while end - start > LONGEST_SENTENCE:
+            window = (start + LONGEST_SENTENCE // 2, start + LONGEST_SENTENCE)
+            cuts = (self.plain.rfind(mark, *window) for mark in ("; ", ", ", " "))
+            cut = next((cut + 1 for cut in cuts if cut > 0), window[1])
+            yield start, cut
+            start = cut
+        if start < end:
+            yield start, end

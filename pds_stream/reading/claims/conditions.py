@@ -1,0 +1,261 @@
+"""Claims with no number: damage, access, utilities, needs and recovery."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pds_stream.reading.claims.condition_cues import ACCESS, UTILITIES, Term, degree_level
+from pds_stream.reading.claims.cues import Match
+from pds_stream.reading.claims.predicates import AUXILIARIES, NEGATIONS, continues_phrase
+from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
+from pds_stream.reading.claims.stance import DENIES, IS_WRONG
+from pds_stream.records.claims import Status
+
+_NOT_YET = re.compile(
+    r"\b(?:will|would|could|should|shall|won't|going to|expect\w*|forecast\w*|plan(?:s|ned|ning)?"
+    r"|if|unless|until|once|whether|in case|risk of|threat\w*|brac\w+|hop\w+|pray\w*|prepar\w+"
+    r"|may(?! have| \d)|might(?! have)|can|must|warn\w* of|drill|exercise|scenario|prevent|avoid)\b"
+)
+_FEARED = re.compile(
+    r"\b(?:fear\w*|believed|thought|likely|probably|possibly|(?:may|might) have)\b"
+)
+_STILL_TO = re.compile(r"\b(?:yet|unable|failed) to(?: be)?$|\bno longer$")
+_PHRASE_BREAKS = wordset(", : as after because when where which so")
+_JOINTS = wordset(", and or & nor / no the") | {"-"}
+_PREPOSITIONS = wordset("in to at of into from between on across for near linking leading around")
+_BEFORE_STATE = (
+    AUXILIARIES
+    | NEGATIONS
+    | wordset(
+        "still now also all both again yet to longer no reported already partly only mostly since "
+        "went stay stays stayed just finally : declared"
+    )
+)
+_ONLY_AFTER = wordset(
+    "out down off back available working operating closure outage outages failure"
+)
+_AT_SCALE = re.compile(
+    r"<place>|\b(?:towns?|city|cities|villages?|communit\w+|islands?|areas?|provinces?|everything"
+    r"|homes|houses|buildings|coast\w*|neighbou?rhoods?|districts?|regions?|infrastructure)\b"
+)
+_REACH = 12  # words
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """Stated in words `first` to `stop`; `anchor` is the word for what it is about."""
+
+    measure: str
+    level: str
+    first: int
+    anchor: int
+    stop: int
+    status: Status = "reported"
+
+
+def find_conditions(
+    sentence: Sentence, terms: list[Match[Term]], counted: set[int]
+) -> list[Condition]:
+    """`counted` holds the positions of words that a count has used."""
+    if sentence[len(sentence) - 1].low == "?":
+        return []
+    starts, stops = {t.first: t for t in terms}, {t.stop: t for t in terms}
+    found: list[Condition] = []
+    used = set(counted)
+    for things in _lists(sentence, [term for term in terms if term.meaning.role == "thing"]):
+        before = _term_before(sentence, things[0], stops)
+        after = _term_after(sentence, things[-1], starts)
+        for term in (
+            (before, after) if before and before.meaning.role == "want" else (after, before)
+        ):
+            if term and term.first not in used and (stated := [*_states(sentence, things, term)]):
+                found += stated
+                used.add(term.first)
+                break
+    for term in terms:
+        if term.meaning.role == "fact" and term.first not in used:
+            found += _fact(sentence, term)
+    judged = (_judged(sentence, condition) for condition in found)
+    return sorted((c for c in judged if c), key=lambda condition: condition.anchor)
+
+
+def _lists(sentence: Sentence, things: list[Match[Term]]) -> Iterator[list[Match[Term]]]:
+    """ "Power, water and phone lines" share what is said of them."""
+    run: list[Match[Term]] = []
+    for thing in things:
+        if run:
+            joint = sentence.skip(run[-1].stop, _JOINTS)
+            joint += joint < thing.first and sentence[joint].tag == "JJ"
+            if joint != thing.first or sentence.has(("no",), run[-1].stop, thing.first):
+                yield run
+                run = []
+        run.append(thing)
+    if run:
+        yield run
+
+
+def _term_before(
+    sentence: Sentence, thing: Match[Term], stops: dict[int, Match[Term]]
+) -> Match[Term] | None:
+    for index in range(thing.first, max(thing.first - 5, 0), -1):
+        if term := stops.get(index):
+            only_after = sentence.phrase(term.first, term.stop) in _ONLY_AFTER
+            far = (
+                term.meaning.level == "none"
+                and index < thing.first - 1
+                and not sentence.has(("access",), index, thing.first)
+            )
+            return None if only_after or far else term
+        word = sentence[index - 1]
+        describes = word.tag.startswith(("JJ", "DT", "CD", "POS", "PRP$")) or word.low == PLACE
+        if not (
+            describes or word.low in ("access", "to", "of", "for", ":", "include", "are", "main")
+        ):
+            break
+    return None
+
+
+def _term_after(
+    sentence: Sentence, thing: Match[Term], starts: dict[int, Match[Term]]
+) -> Match[Term] | None:
+    """What is said of the thing, past its place: "roads to Palo are still blocked"."""
+    in_phrase = False
+    for index in range(thing.stop, thing.stop + _REACH):
+        word, term = sentence[index], starts.get(index)
+        if term and term.meaning.role not in ("thing", "idiom") and term.meaning.level != "none":
+            return term
+        also = index == thing.stop and word.low == "and" and sentence[index + 1].tag == "NNS"
+        if also or (word.low in _PREPOSITIONS and not sentence.has(AUXILIARIES, thing.stop, index)):
+            in_phrase = True
+        elif word.low in _BEFORE_STATE or word.tag == "RB" or word.low == "operations":
+            in_phrase = False
+        elif not (word.low == PLACE or (in_phrase and continues_phrase(sentence, index))):
+            break
+    return None
+
+
+def _is_negated(sentence: Sentence, first: int) -> bool:
+    start = sentence.skip(
+        first - 1, _BEFORE_STATE | {"fully", "any", "cause", "suffer", "sustain"}, -1
+    )
+    return sentence.has(NEGATIONS, start + 1, first) or bool(
+        _STILL_TO.search(sentence.phrase(first - 3, first))
+    )
+
+
+def _states(
+    sentence: Sentence, things: list[Match[Term]], term: Match[Term]
+) -> Iterator[Condition]:
+    role, level = term.meaning.role, term.meaning.level
+    leads = term.first < things[0].first
+    first, stop = min(term.first, things[0].first), max(term.stop, things[-1].stop)
+    negated = _is_negated(sentence, term.first)
+    negated = negated or (not leads and sentence[things[0].first - 1].low == "no")
+    said = sentence.phrase(term.first, term.stop)
+    if role == "fact" and said in ("destroyed", "wiped out", "cut off"):
+        role, level = "state", "down"
+    if (
+        role == "state"
+        and sentence[term.first - 1 - (sentence[term.first - 1].low == "be")].low == "to"
+        and not negated
+    ):
+        return  # "crews are working to restore power"
+    for thing in things:
+        measure = thing.meaning.measure
+        if role == "want" and level == "none" and measure in UTILITIES:
+            yield Condition(measure, "off", first, thing.first, stop)
+        elif role == "want" and measure not in (*ACCESS, "power", "communications") and not negated:
+            if (level == "after") != leads or said.startswith("shortage"):
+                yield Condition("need", measure, first, thing.first, stop)
+        elif role == "state" and measure in ACCESS + UTILITIES and _fits(sentence, thing, term):
+            levels = ("closed", "open") if measure in ACCESS else ("off", "on")
+            yield Condition(measure, levels[(level == "up") != negated], first, thing.first, stop)
+
+
+def _fits(sentence: Sentence, thing: Match[Term], state: Match[Term]) -> bool:
+    """Floodwater blocks and destroys; it is not itself blocked or destroyed."""
+    said = sentence.phrase(state.first, state.stop)
+    if state.first < thing.first:
+        return said not in ("clear", "open", "close") or (
+            thing.meaning.measure in ACCESS and sentence[state.first].tag != "JJ"
+        )
+    acts = sentence[state.stop].tag in ("DT", "NNS", "CD") and state.first == thing.stop
+    bare_water = sentence.phrase(thing.first, thing.stop) == "water"
+    return not acts and not (
+        bare_water and re.match("wash|swe|destroy|block|clos|down|collaps|clear", said)
+    )
+
+
+def _fact(sentence: Sentence, term: Match[Term]) -> list[Condition]:
+    measure, level, stop = term.meaning.measure, term.meaning.level, term.stop
+    said = sentence.phrase(term.first, term.stop)
+    first, end = sentence.clause(term.first)
+    negated = _is_negated(sentence, term.first) or bool(
+        re.search(
+            r"\bno (?:\w+ ){0,2}(?:reports?|signs?) of$",
+            sentence.phrase(term.first - 5, term.first),
+        )
+    )
+    if said == "damage":  # "the damage in Palo is severe"
+        verb = next(
+            (i for i in range(stop, min(end, stop + 8)) if sentence[i].low in AUXILIARIES), end
+        )
+        stop = (
+            sentence.skip(verb, _BEFORE_STATE | {"very", "relatively", "generally", "extremely"})
+            + 1
+        )
+        level = degree_level(sentence[stop - 1].low) or ("light" if negated else "")
+        negated = sentence.has(NEGATIONS, verb, stop)
+    if measure == "damage" and level and not negated:
+        near = sentence.phrase(max(first, term.first - 6), min(end, stop + 6))
+        if said in (
+            "destroyed",
+            "damaged",
+            "flattened",
+            "spared",
+            "wiped out",
+        ) and not _AT_SCALE.search(near):
+            return []
+        if said == "devastated" and re.search(
+            r"\b(?:i|i'm|we|we're|so|am|feel\w*)\b", sentence.phrase(term.first - 3, term.first)
+        ):
+            return []
+    if negated:
+        level = "light" if measure == "damage" and level in ("severe", "moderate") else ""
+    if measure == "recovery" and re.search(
+        r"\b(?:for|to|of|help|fund\w*|cost\w*)(?: the| be)?$",
+        sentence.phrase(term.first - 2, term.first),
+    ):
+        return []
+    return (
+        [Condition(measure, level, term.first, term.first, min(stop, len(sentence)))]
+        if level
+        else []
+    )
+
+
+def _judged(sentence: Sentence, condition: Condition) -> Condition | None:
+    """With its status; None if it is only foreseen, wished for or supposed."""
+    first, stop = sentence.clause(condition.anchor)
+    opening = max(
+        (i for i in range(first, condition.first) if sentence[i].low in _PHRASE_BREAKS),
+        default=first,
+    )
+    words = sentence.phrase(max(opening, condition.first - 7), condition.stop)
+    after = sentence.phrase(condition.stop, stop)
+    awaited = condition.measure == "recovery" and re.match(
+        r"(?:[\w<>]+ ){0,3}(?:will|could|would|may|costs?|plans?|funds?)\b", after
+    )
+    if _NOT_YET.search(words) or awaited:
+        return None
+    status: Status = "estimated" if _FEARED.search(words) else "reported"
+    if DENIES.search(sentence.phrase(opening, condition.first)) or IS_WRONG.search(after):
+        status = "denied"
+    return Condition(
+        condition.measure,
+        condition.level,
+        condition.first,
+        condition.anchor,
+        condition.stop,
+        status,
+    )

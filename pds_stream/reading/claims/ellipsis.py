@@ -1,0 +1,92 @@
+"""Numbers whose measure goes unsaid: items of a list, rival figures and corrections."""
+
+import re
+
+from pds_stream.reading.claims.cues import Use
+from pds_stream.reading.claims.figures import Count, Figures
+from pds_stream.reading.claims.quantities import Quantity
+from pds_stream.reading.claims.sentences import wordset
+from pds_stream.reading.claims.stance import INSTEAD, IS_WRONG
+from pds_stream.reading.claims.totals import LINK
+from pds_stream.reading.claims.units import unit_of
+
+_FIGURE = re.compile(r"\b(?:figures?|numbers?|total|count|tally|estimates?|it|that)\b(?! of \D)")
+_GIVES = re.compile(
+    r"\b(?:sa(?:id|ys?)|report(?:s|ed)|count(?:s|ed)|confirm(?:s|ed)|fears?|estimat(?:es?|ed))$"
+)
+_ENDS = re.compile(r"$|[^\w<]|and\b|but\b")
+_ENDS_FIGURE = re.compile(rf"{_ENDS.pattern}|(?:in|on|was|is|were|after|as|from|by|earlier)\b")
+_GUESSED = re.compile(r"(?:(?:are|were|more|others) )*(?:feared|confirmed)(?:$| [^\w<]| in\b)")
+_OPENS_ITEM = wordset(
+    ", ; : ( and & with including include includes plus while but - – — or | / them which whom"
+) | {""}
+_PLACE_AFTER = re.compile(
+    r"(?:(?:were|was|are|is|reported|recorded|occurred|confirmed|found|feared|more|others|alone"
+    r"|have|been|each|of|those|these|them|deaths) )*"
+    r"(?:in|on|at|from|across) (?:[a-z]+ ){0,4}<place>(?: [a-z<>]+){0,2}(?: [^\w\s<]| and\b|$)"
+)
+_PLACE_BEFORE = re.compile(
+    r"(?:^|[,;:(|–-] |\b(?:and|by|while|in|with) )(?:the )?<place>"
+    r"(?: (?:province|city|town|district|county|island|alone))*"
+    r"(?: [:(–,-]| with| ha[sd]| reported| recorded| counted| accounted for| lost)?$"
+)
+_CONTINUES = re.compile(r"\b(?:another|further|more|others?|of th\w+|include[sd]?|most)\b")
+_RESTATES = re.compile(r"(?:[,(/] ?)?(?:or|comprising|representing|equivalent to)?")
+
+
+def borrowed_count(
+    figures: Figures, quantity: Quantity, before: Count | None, after: Count | None
+) -> Count | None:
+    """`before` and `after` are the nearest counts in the sentence that have a measure."""
+    sentence, number = figures.sentence, quantity.number
+    if sentence[number.first].low in ("a", "an", "another", "no", "without") and number.value <= 1:
+        return None
+    left = sentence.phrase(before.stop if before else 0, number.lead)
+    right = sentence.phrase(quantity.stop, quantity.stop + 14)
+    if _is_other_figure(quantity, left, right):
+        lender = before or after or figures.earlier
+    elif _is_list_item(figures, quantity, left, right):
+        continues = _CONTINUES.search(sentence.phrase(0, quantity.stop + 2))
+        lender = before or _heading(figures, quantity) or (figures.earlier if continues else None)
+    elif before and {quantity.kind, before.unit} == {"people", "families"}:
+        lender = before if _RESTATES.fullmatch(left) else None
+    else:
+        return None
+    if lender is None:
+        return None
+    unit = lender.unit if quantity.kind is None else unit_of(figures, quantity, lender.cue)
+    if unit is None:
+        return None
+    return Count(quantity, lender.cue, number.lead, quantity.stop, unit, borrowed=True)
+
+
+def _is_other_figure(quantity: Quantity, left: str, right: str) -> bool:
+    """ "Not 4,000"; "police put the number at 300"; "the 900 figure was wrong"."""
+    if quantity.noun and quantity.noun.low in ("figure", "estimate", "count", "number"):
+        quantity.noun = quantity.kind = None
+        return True
+    if quantity.kind == "other":
+        return False
+    if INSTEAD.search(left) or IS_WRONG.match(right) or _GUESSED.match(right):
+        return True
+    figure = [*_FIGURE.finditer(left)][-1:]
+    if figure and _ENDS_FIGURE.match(right) and (link := left[figure[0].end() :].strip()):
+        return len(link.split()) <= 8 and bool(LINK.search(link))
+    return bool(_GIVES.search(left) and quantity.noun is None and _ENDS.match(right))
+
+
+def _is_list_item(figures: Figures, quantity: Quantity, left: str, right: str) -> bool:
+    if figures.sentence[quantity.number.lead - 1].low in _OPENS_ITEM and _PLACE_AFTER.match(right):
+        return True
+    return bool(quantity.noun is None and _ENDS.match(right) and _PLACE_BEFORE.search(left))
+
+
+def _heading(figures: Figures, quantity: Quantity) -> Count | None:
+    """The measure that opens a list: "Deaths: Leyte 310, Samar 95"."""
+    sentence = figures.sentence
+    for cue in reversed([cue for cue in figures.cues if cue.stop <= quantity.number.lead]):
+        opens = sentence.has((":",), cue.stop, min(cue.stop + 5, quantity.number.lead))
+        if opens or Use.TOTAL in cue.meaning.use:
+            unit = "houses" if cue.meaning.houses else "people"
+            return Count(quantity, cue.meaning, cue.first, cue.stop, unit)
+    return None

@@ -1,0 +1,114 @@
+"""A sentence's quantities and cues, indexed, with the numbers that English leaves unspoken."""
+
+import re
+from dataclasses import dataclass
+
+from pds_stream.reading.claims.cues import Cue, Match, Use
+from pds_stream.reading.claims.nouns import FAMILIES, HOUSES, PEOPLE, SUBGROUPS
+from pds_stream.reading.claims.numbers import Number, add_bound
+from pds_stream.reading.claims.quantities import Quantity, find_quantities, with_unit
+from pds_stream.reading.claims.sentences import Sentence, wordset
+
+AFTER_NO = wordset(
+    "reports report reported confirmed known immediate immediately of direct human serious major "
+    "civilian any official recorded"
+)
+_ONE = (PEOPLE | SUBGROUPS | HOUSES) - wordset("local other national police military official")
+_NONE_OF = (PEOPLE | HOUSES | FAMILIES) - {"other"}
+
+
+@dataclass(slots=True)
+class Count:
+    """A quantity and its cue, which take words `first` to `stop` of the sentence.
+
+    A `borrowed` cue was said of another number: "12 died in Palo and 7 in Tolosa". A `total` is
+    given as a toll: "the toll rose to 12".
+    """
+
+    quantity: Quantity
+    cue: Cue
+    first: int
+    stop: int
+    unit: str
+    borrowed: bool = False
+    total: bool = False
+
+    @property
+    def number(self) -> Number:
+        return self.quantity.number
+
+
+class Figures:
+    """`starts` and `stops` find a cue by either end, and `leads` a quantity by its first word.
+
+    `earlier` is the last count of the sentence before, whose measure or unit may go unsaid here.
+    """
+
+    def __init__(self, sentence: Sentence, cues: list[Match[Cue]], earlier: Count | None) -> None:
+        self.sentence = sentence
+        self.earlier = earlier
+        # "Flood-affected" describes a noun and counts nothing.
+        self.cues = [cue for cue in cues if sentence.gap(cue.first) != "-"]
+        self.starts = {cue.first: cue for cue in self.cues}
+        self.stops = {cue.stop: cue for cue in self.cues}
+        stated = find_quantities(sentence, self.starts)
+        self.quantities = sorted(stated + self._unspoken(stated), key=lambda q: q.number.first)
+        self.leads = {quantity.number.lead: quantity for quantity in self.quantities}
+
+    def countable(self) -> list[Quantity]:
+        """Whole numbers of things, leaving out the 23 of "17 of the 23"."""
+        return [
+            quantity
+            for i, quantity in enumerate(self.quantities)
+            if quantity.kind not in ("money", "share", "measurement")
+            and float(quantity.number.value).is_integer()
+            and not (i and self.quantities[i - 1].stop > quantity.number.first)
+        ]
+
+    def _unspoken(self, stated: list[Quantity]) -> list[Quantity]:
+        """The 1 in "a man drowned" and the 0 in "no deaths"."""
+        sentence, found = self.sentence, []
+        used = {i for q in stated for i in range(q.number.lead, q.number.stop)}
+        for index, word in enumerate(sentence.words):
+            if index in used:
+                continue
+            if word.low in ("a", "an", "another"):
+                found += self._one(index)
+            elif (
+                word.low in ("nobody", "noone", "none")
+                or sentence.phrase(index, index + 2) == "no one"
+            ):
+                stop = index + 1 + (word.low == "no")
+                if sentence[stop].low not in ("of", "else"):
+                    found.append(Quantity(Number(0, index, stop, index), stop, stop))
+            elif word.low in ("no", "without") or (
+                word.low == "any" and re.search(r"not\b|n't", sentence.phrase(index - 4, index))
+            ):
+                found += self._none(index)
+        return found
+
+    def _one(self, index: int) -> list[Quantity]:
+        sentence = self.sentence
+        aged = re.match(r"\w+ (?:year|month|yr) old\b", sentence.phrase(index + 1, index + 4))
+        number = Number(1, index, index + (4 if aged else 1))
+        add_bound(sentence, number)
+        quantity = with_unit(sentence, number, self.starts)
+        noun = quantity.noun.low if quantity.noun else ""
+        is_one = noun in _ONE or (noun.endswith("man") and quantity.kind == "people")
+        is_plural = noun.endswith(("s", "people", "men", "ren"))
+        return [quantity] if is_one and not is_plural and not quantity.part else []
+
+    def _none(self, index: int) -> list[Quantity]:
+        sentence = self.sentence
+        stop = sentence.skip(index + 1, AFTER_NO)
+        if other := re.match(r"(?:\w+ )?damage (?:or|nor|and)\b", sentence.phrase(stop, stop + 3)):
+            stop += len(other[0].split())
+        number = Number(0, index, stop, index)
+        if sentence.has(
+            ("reports", "report", "immediate", "immediately", "known"), index, stop + 4
+        ):
+            number.bound = "at_least"  # None heard of is not none.
+        if (cue := self.starts.get(stop)) and Use.NOUN in cue.meaning.use:
+            is_unknown = sentence[cue.stop].low in ("figures", "numbers", "data", "reports")
+            return [] if is_unknown else [Quantity(number, stop, stop)]
+        return [with_unit(sentence, number, self.starts)] if sentence[stop].low in _NONE_OF else []

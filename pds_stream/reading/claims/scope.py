@@ -1,0 +1,154 @@
+"""Figures that are not this incident's toll: another disaster's, or a side event's."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import chain
+
+from pds_stream.reading.claims.nouns import HAZARDS, MONTHS, STORMS, WEEKDAYS
+from pds_stream.reading.claims.numbers import is_year
+from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
+
+_NOT_A_NAME = (
+    wordset(
+        "death deaths toll dead kills killed killing hits hit strikes slams leaves victims "
+        "survivors relief aid update warning signal surge season center centre damage the a in at "
+        "on and as of is has was may could news response appeal ravaged devastated affected "
+        "stricken batters"
+    )
+    | HAZARDS
+    | MONTHS
+    | frozenset(WEEKDAYS)
+)
+_FAMILY = {
+    **dict.fromkeys(STORMS, "storm"),
+    **dict.fromkeys(("earthquake", "quake", "tremor", "temblor"), "earthquake"),
+    **dict.fromkeys(("fire", "wildfire", "bushfire", "blaze"), "fire"),
+    **dict.fromkeys(("flood", "floods", "flooding"), "flood"),
+    **{word: word for word in ("tsunami", "eruption", "drought", "tornado", "heatwave")},
+}
+_DISASTER = re.compile(rf"\b({'|'.join(_FAMILY)})\b(?:[ #]+((?-i:[A-Z])[a-z]+))?", re.IGNORECASE)
+_COMPARED = re.compile(
+    r"\b(?:(?:by|in|for) (?:comparison|contrast)|compared? (?:with|to)|previous record)\b"
+)
+_LONG_AGO = re.compile(r"\b(?:last year|(?:years?|decades?|century) (?:ago|earlier|before))\b")
+_EARLIER = re.compile(
+    r"\b(?:last (?:month|week)|(?:weeks?|months?) (?:ago|earlier|before)|previous|earlier"
+    r"|recovering|reeling"
+    rf"|(?:in|last) (?:{'|'.join(sorted(MONTHS))})|(?:{'|'.join(sorted(MONTHS))}) 's)\b"
+)
+_ALWAYS_ASIDE = re.compile(
+    r"\b(stampede|looting|riot|shootout|gunfight|firefight|ambush)(?:e?s|ed)?\b"
+)
+_ASIDE_IN_A_DISASTER = re.compile(r"\b(crash|collision|accident|shooting|clash)(?:e?s|ed)?\b")
+_RELIEF = re.compile(r"\b(?:relief|aid|evacuees|survivors|supplies)\b", re.IGNORECASE)
+_SAME_EVENT = timedelta(days=120)  # a toll is still being counted in the next year's first months
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    incident: str | None = None
+    comparison: bool = False
+    side_event: str | None = None
+
+
+class Subject:
+    """The disaster that a report is about, taken to be the first that it names."""
+
+    def __init__(self, text: str, time: datetime | None) -> None:
+        self._text = text
+        self._year = time and time.year - (time.timetuple().tm_yday <= _SAME_EVENT.days)
+
+    def scope(self, sentence: Sentence, first: int, stop: int, limits: tuple[int, int]) -> Scope:
+        """For the claim in words `first` to `stop`; its neighbours end and start at `limits`."""
+        start, end = sentence.clause(first)
+        end = min(end, limits[1])
+        end = next((i for i in range(stop, end) if sentence[i].low in (",", "since", "than")), end)
+        agent = self._agent(sentence, (start, first, end))
+        opening = max(start, limits[0]) if agent is None else min(first, max(start, agent - 5))
+        if self._is_comparison(sentence, agent, opening, (first, end)):
+            return Scope(None if agent is None else _name(sentence, agent), comparison=True)
+        near = sentence.phrase(max(start, limits[0]), end)
+        aside = _ALWAYS_ASIDE.search(near)
+        if not aside and (aside := _ASIDE_IN_A_DISASTER.search(near)) and not self._is_disaster:
+            aside = None
+        return Scope(side_event=aside[1] if aside else None)
+
+    @cached_property
+    def _first(self) -> re.Match[str] | None:
+        return _DISASTER.search(self._text)
+
+    @cached_property
+    def _is_disaster(self) -> bool:
+        return bool(self._first or _RELIEF.search(self._text))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """The first storm's name, and any other given for it: "Haiyan (Yolanda)"."""
+        for match in _DISASTER.finditer(self._text):
+            if match[1].lower() in STORMS and match[2] and match[2].lower() not in _NOT_A_NAME:
+                after = self._text[match.end() : match.end() + 80]
+                alias = re.match(
+                    r"\W*?(?:[(/]|known|locally|local name|called|aka|or )[^.,)]*", after
+                )
+                return {match[2].lower(), *re.findall(r"\w+", alias[0].lower() if alias else "")}
+        return set()
+
+    def _agent(self, sentence: Sentence, span: tuple[int, int, int]) -> int | None:
+        """The disaster named with the claim, else the nearest before that is no mere yardstick."""
+        start, first, end = span
+        for index in chain(range(first, end), range(first - 1, start - 1, -1)):
+            if sentence[index].low in _FAMILY:
+                yardstick = sentence.has(("since", "than", "like", "unlike"), index - 4, index)
+                resumed = sentence.has(("which", "that", "when", "whose"), index, first)
+                if not yardstick or (
+                    resumed and not sentence.has(("has", "have"), first - 2, first)
+                ):
+                    return index
+        return None
+
+    def _is_comparison(
+        self, sentence: Sentence, agent: int | None, opening: int, span: tuple[int, int]
+    ) -> bool:
+        first, end = span
+        words = sentence.phrase(opening, end)
+        if _COMPARED.search(sentence.phrase(opening - 3, first)):
+            return True
+        is_first = bool(
+            agent is not None and self._first and self._first.start() == sentence[agent].start
+        )
+        for index in {*range(min(4, first)), *range(opening, end)}:
+            if is_year(sentence, index) and self._dates_it(sentence, index, first):
+                stated = int(sentence[index].low)
+                if stated < self._year if self._year else self._first and not is_first:
+                    return True
+        if _LONG_AGO.search(re.sub(r"\b(?:since|than)\b[^,]*,?(?! which)", "", words)):
+            return True
+        if agent is None or self._first is None or is_first:
+            return False
+        name = sentence[agent + 1]
+        if _is_name(sentence, agent) and self._names and name.text.lower() not in self._names:
+            return True
+        other = _FAMILY[sentence[agent].low] != _FAMILY.get(self._first[1].lower())
+        return other and bool(_EARLIER.search(words))
+
+    def _dates_it(self, sentence: Sentence, year: int, first: int) -> bool:
+        """The year in "the worst since 1990" dates nothing, unless "when" or "which" follows."""
+        yardstick = sentence.has(("since", "than"), year - 7, year)
+        return not yardstick or sentence.has(("when", "which", "that"), year, first)
+
+
+def _is_name(sentence: Sentence, hazard: int) -> bool:
+    word = sentence[hazard + 1]
+    named = word.text.istitle() and word.low not in _NOT_A_NAME and word.tag in ("NNP", "NN")
+    return sentence[hazard].low in STORMS and named
+
+
+def _name(sentence: Sentence, hazard: int) -> str:
+    """As written: "Typhoon Bopha", "2004 tsunami", "Bohol earthquake"."""
+    first = hazard
+    while sentence[first - 1].low in (PLACE, "tropical") or is_year(sentence, first - 1):
+        first -= 1
+    last = hazard + _is_name(sentence, hazard)
+    return sentence.report[sentence[first].start : sentence[last].end].replace("#", "")

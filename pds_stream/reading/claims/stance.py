@@ -1,0 +1,131 @@
+"""How a report stands to a figure: it states it, guesses it, or takes it back."""
+
+import re
+
+from pds_stream.reading.claims.figures import Count
+from pds_stream.reading.claims.sentences import Sentence
+from pds_stream.records.claims import Status
+
+_HEDGE = re.compile(
+    r"\b(?:fear(?:s|ed|ing)?|estimat\w+|est|believ\w+|thought|presum\w+|(?<!than )(?<!as )expect\w*"
+    r"|likely|could|might|may(?= (?:have|be|well|[a-z]+ (?:to|\d)|reach|exceed|top|hit|rise))"
+    r"|would|will|project(?:ed|s|ions?)|predict\w+|forecast\w*|probabl[ey]|possibl[ey]|perhaps"
+    r"|maybe|potentially|suspect(?:ed)?|guess\w*|set to)\b"
+)
+# A verb of guessing covers every figure after it; "feared dead" covers only its own.
+_GUESSES = re.compile(
+    r"\b(?:fears?|estimates|believes?|expects?|predicts?|projects|(?:feared|estimated|believed"
+    r"|thought|predicted) that|(?:may|might|could) have|(?<!\ban )(?<!\bthe )estimate)\b"
+)
+_CLOSES_GUESS = re.compile(r"^ of \D|\b(?:after|as(?! many)|which)\b| :")
+_OTHER_SUBJECT = re.compile(r"^.*(?:\$|magnitude| and (?=\w+ed \d))")
+_TRAILING_GUESS = re.compile(
+    r"^(?:[\w<>]+ ){0,5}(?:[,:(–-]|according to) (?:[a-z<>']+ ){0,5}"
+    r"(?:fears?|feared|estimates?|estimated|believes?|projections?)(?: [^\w<]|$)"
+    r"|^(?:(?:are|is|were|was|now|more|others) )*(?:feared|estimated|expected|likely|possible"
+    r"|projected)(?: [^\w<]|$| in\b| after\b| from\b| as\b)"
+)
+_CERTAIN = re.compile(r"\b(?:confirm(?:s|ed)?|verified|counted|so far|current(?:ly)?)\b")
+_OFFICIAL = re.compile(
+    r"(?<!not )(?<!not been )(?<!not yet )(?<!not be )\b(?:confirm(?:s|ed)|verified|officially"
+    r"|official(?= (?:[\w<>]+ ){0,2}(?:toll|count|tally|figures?|number|total|deaths?)))\b"
+)
+DENIES = re.compile(
+    r"\b(?:den(?:y|ies|ied|ying)|refut\w+|dismiss\w+|reject\w+|retract\w+|withdr[ae]w\w*"
+    r"|disput(?:es|ed|ing)|debunk\w*|disown\w*|discount(?:s|ed)|rul(?:es|ed) out|(?:played"
+    r"|plays) down|downplay\w+|back(?:s|ed) (?:away|off)|no truth|(?:not|n't) true|untrue that"
+    r"|no evidence|(?:false|fake|erroneous|incorrect|wrong|mistaken|unfounded|exaggerated"
+    r"|inflated) (?:reports?|claims?|figures?|rumou?rs?|news|estimates?|death toll|toll|count)"
+    r"|(?:wrongly|mistakenly|erroneously|incorrectly|falsely) \w+)\b"
+)
+IS_WRONG = re.compile(
+    r"\b(?:(?:is|was|are|were|been|be|as|proved|seems|looks)(?: (?:\w+ly|later|since|now|far|much"
+    r"|way|an?))* (?:too (?:high|much|many|large)|wrong|false|incorrect|untrue|withdrawn|retracted"
+    r"|denied|refuted|dismissed|rejected|exaggerat\w+|overstated|overestimate\w*|inflated"
+    r"|unfounded|baseless|inaccurate|erroneous|mistaken?|error|in error|hoax|fake|typo|debunked)"
+    r"|(?:is|was|are|were)(?: not|n't) (?:true|correct|accurate|right))\b"
+)
+INSTEAD = re.compile(
+    r"\b(?:not|rather than|instead of)(?: the)?(?: (?:\w+ly|earlier) \w+ed)?(?: figure of)?$"
+)
+_NEW_STATEMENT = re.compile(
+    r"\band (?:\w+ ){0,3}(?:sa(?:id|ys)|puts?|gave|gives|confirm\w+|report(?:s|ed))\b"
+    r"|, (?:putting|giving|confirming|puts|says|said|with)\b|\b(?:actual|real|true|correct)\b"
+)
+_RATE = re.compile(r"\b(?:(?:every|each|per|a) year(?! ago| earlier| after)|annually|on average)\b")
+_SUPPOSED = re.compile(r"\b(?:if|unless|suppose|imagine|drill|exercise|simulat\w+|scenario|mock)\b")
+_MORE = re.compile(r"\b(?:more(?! than)|additional|further|new|another|fresh)\b")
+_RECENT = re.compile(r"\bin the (?:past|last) (?:\d+ )?(?:hours|day)\b")
+
+
+def status_of(sentence: Sentence, count: Count, others: list[Count]) -> Status:
+    number = count.number
+    first, stop = sentence.clause(number.first)
+    earlier = [c for c in others if c.number.first < number.first]
+    stop = min([stop, *(c.number.lead for c in others if c.number.first > number.first)])
+    if _is_denied(sentence, count, (first, earlier[-1].number.stop if earlier else 0), stop):
+        return "denied"
+    ended = min(earlier[-1].stop, number.lead) if earlier else 0
+    own = _OTHER_SUBJECT.sub("", sentence.phrase(max(first, ended, count.first - 4), count.stop))
+    hedge = _HEDGE.search(own)
+    if _CERTAIN.search(own, hedge.end() if hedge else 0):
+        return "reported"
+    after = sentence.phrase(count.stop, stop)
+    if hedge or _TRAILING_GUESS.match(after) or after.startswith("?"):
+        return "estimated"
+    *guessed, since = _GUESSES.split(sentence.phrase(first, number.lead))
+    governed = guessed and not (_NEW_STATEMENT.search(since) or _CLOSES_GUESS.search(since))
+    return "estimated" if governed and number.value else "reported"
+
+
+def _is_denied(sentence: Sentence, count: Count, starts: tuple[int, int], stop: int) -> bool:
+    first, previous = starts
+    number = count.number
+    if INSTEAD.search(sentence.phrase(number.lead - 7, number.lead)):
+        return True
+    if IS_WRONG.search(after := sentence.phrase(number.stop, stop)):
+        return not re.search(
+            r"\b(?:and|earlier|previous|rumou?rs?)\b|, (?!which)", IS_WRONG.split(after)[0]
+        )
+    before = sentence.phrase(first, number.first)
+    denial = [*DENIES.finditer(before)][-1:]
+    if not denial:
+        return False
+    since = before[denial[0].end() :]
+    passive = re.search(
+        r"\b(?:was|were|been|is|are)(?: \w+)? \w+(?:ed|wn)$", before[: denial[0].end()]
+    )
+    if passive or _NEW_STATEMENT.search(since) or re.search(r"\b(?:after|as(?! many))\b|: ", since):
+        return False
+    # After the denied figure, only an "and" carries the denial on to the next.
+    return previous <= first or not re.search(r"\d.*[,:–-]", since.replace(",000", ""))
+
+
+def is_official(sentence: Sentence, count: Count, others: list[Count]) -> bool:
+    ended = max((c.stop for c in others if c.number.first < count.number.first), default=0)
+    first = max(sentence.clause(count.number.first)[0], min(ended, count.number.lead))
+    return bool(_OFFICIAL.search(sentence.phrase(first, count.stop + 2)))
+
+
+def is_increment(sentence: Sentence, count: Count, others: list[Count]) -> bool:
+    """ "12 more died", but not the "more" of "67 dead and 164 more injured"."""
+    number = count.number
+    if sentence[number.lead - 1].low == "by":
+        return True
+    if _RECENT.search(sentence.phrase(count.first - 6, count.stop + 8)):
+        return not count.total
+    if count.total or not _MORE.search(
+        sentence.phrase(number.lead, max(count.stop, number.stop + 1))
+    ):
+        return False
+    before = [c for c in others if c.number.first < number.first]
+    return not before or (before[-1].cue.measure == count.cue.measure and not count.borrowed)
+
+
+def is_supposed(sentence: Sentence, count: Count) -> bool:
+    """A figure from an exercise, an "if" or a yearly average is no claim about an event."""
+    first, stop = sentence.clause(count.number.first)
+    return bool(
+        _SUPPOSED.search(re.sub(r"\bif confirmed\b", "", sentence.phrase(first, count.first)))
+        or _RATE.search(sentence.phrase(max(first, count.first - 6), min(stop, count.stop + 6)))
+    )

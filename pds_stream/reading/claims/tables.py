@@ -1,0 +1,73 @@
+"""Counts in a table pasted as text: a line of measures, then a line for each place."""
+
+import re
+from dataclasses import dataclass
+
+from pds_stream.reading.claims.cues import Cue, Match
+from pds_stream.reading.claims.nouns import FAMILIES
+from pds_stream.reading.claims.sentences import Sentence
+
+_CELL_BREAK = re.compile(r"[\t|;]| {2,}|,(?!\d{3}\b)")
+_FIGURE = re.compile(r"\d{1,3}(?:[, ]\d{3}){1,3}|\d{1,10}")
+_BLANK = re.compile(r"[-–—?]|n/?a", re.IGNORECASE)
+_LONGEST_TITLE = 5  # words of a heading for each of its columns
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    measure: str
+    unit: str
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """`cells` has the column of each cell where cells are marked off, else just the measures."""
+
+    cells: tuple[Column | None, ...]
+    marked: bool
+
+
+def read_heading(sentence: Sentence, cues: list[Match[Cue]]) -> Heading | None:
+    line = sentence.report[sentence[0].start : sentence[len(sentence) - 1].end]
+    is_title = len(sentence) <= _LONGEST_TITLE * (len(cues) + 1) and not line.endswith(".")
+    if not cues or not is_title or any(word.low[:1].isdigit() for word in sentence.words):
+        return None
+    breaks = [sentence[0].start + gap.end() for gap in _CELL_BREAK.finditer(line) if gap.start()]
+    cells: list[Column | None] = [None] * (len(breaks) + 1)
+    columns = []
+    for cue in cues:
+        cell = sum(offset <= sentence[cue.first].start for offset in breaks)
+        beside = [
+            word.low
+            for word in sentence.words[max(cue.first - 1, 0) : cue.stop + 2]
+            if sum(offset <= word.start for offset in breaks) == cell
+        ]
+        unit = "houses" if cue.meaning.houses else "families" if FAMILIES & {*beside} else "people"
+        columns.append(Column(cue.meaning.measure, unit))
+        cells[cell] = columns[-1]
+    return Heading(tuple(cells), True) if breaks else Heading(tuple(columns), False)
+
+
+def read_row(sentence: Sentence, heading: Heading) -> list[tuple[Column, float]] | None:
+    """None if the line is no row of this table. A row that does not line up gives no figure."""
+    line = sentence.report[sentence[0].start : sentence[len(sentence) - 1].end].removeprefix("|")
+    if heading.marked:
+        cells = [cell.strip(' "') for cell in _CELL_BREAK.split(line)]
+        cells = (
+            cells if len(cells) == len(heading.cells) else re.split(r"\s*[\t|;]\s*|\s{2,}", line)
+        )
+    else:
+        cells = line.split()
+        label = max((i for i, c in enumerate(cells) if not _is_cell(c)), default=-1)
+        cells = cells[label + 1 :] if 0 <= label < _LONGEST_TITLE else []
+    if len(cells) != len(heading.cells) or not any(map(_FIGURE.fullmatch, cells)):
+        return None if any(character.isalpha() for character in line) else []
+    return [
+        (column, float(re.sub(r"\D", "", cell)))
+        for column, cell in zip(heading.cells, cells, strict=True)
+        if column and _FIGURE.fullmatch(cell)
+    ]
+
+
+def _is_cell(text: str) -> bool:
+    return bool(_FIGURE.fullmatch(text) or _BLANK.fullmatch(text))

@@ -1,0 +1,69 @@
+"""Figures given as a toll: "the toll from the quake has risen to 12"."""
+
+import re
+
+from pds_stream.reading.claims.cues import Cue, Match, Use
+from pds_stream.reading.claims.figures import Figures
+from pds_stream.reading.claims.quantities import Quantity
+
+_MOVES = (
+    r"(?:r[io]s(?:e|es|en|ing)|(?:climb|jump|soar|surg|increas|mount|swell|balloon|spik|leap|doubl"
+    r"|tripl|rais|revis|lower|updat|adjust|correct|reduc|push|bring|drop|decreas|declin|amount|edg"
+    r"|inch|grow|fall|put|plac|downgrad|upgrad|tall|lift|tak|scal|escalat|skyrocket|mov|limit)\w*"
+    r"|grew|fell|brought|took|shot|cut|up|ups|down|goes|gone|went|came|comes|leapt|sen[dt]s?)"
+)
+_PASSES = (
+    r"(?:(?:sur)?pass(?:es|ed|ing)?|past|top(?:s|ped|ping)?|exceed\w*|breach\w*|cross\w*|beyond)"
+)
+_NEARS = r"(?:near(?:s|ed|ing)|approach\w*|towards?|clos\w+ in on)"
+_STANDS = (
+    r"(?:reach\w*|hits?|hitting|touch\w+|at|is|was|are|were|be|been|now|stands|remains|numbers?"
+    r"|numbered|total\w*|confirmed|in the|^with|rang\w+ from|var\w+ from|(?:put|given|reported"
+    r"|listed) as)"
+)
+_HEDGES = r"(?: (?:now|already|still|\w+ly|likely|confirmed|the|an?|low|high|alarming|grim))*"
+LINK = re.compile(
+    rf"(?:\b{_MOVES}\b.*\b(?:to|into|by)|\b(?:{_PASSES}|{_NEARS}|{_STANDS}|{_MOVES})|[:=–-]|^of|^)"
+    rf"{_HEDGES}$"
+)
+_PASSED = re.compile(rf"\b{_PASSES}{_HEDGES}$")
+_NEARED = re.compile(rf"\b{_NEARS}{_HEDGES}$")
+_MOVED = re.compile(rf"\b{_MOVES}\b")
+_ROSE_UP_TO = re.compile(rf"\b{_MOVES} up to$|^(?:is |now )*up to$")
+_NUMBER_OF = re.compile(r"\b(?:numbers?|total|count|tally|list|no \.)( of)?(?: [\w<>]+){0,4}$")
+_WEAK_LINK = re.compile(r"(?:^|\b(?:of|the|an?|at|hits?)|[:–-])$")
+
+
+def total_cue(figures: Figures, quantity: Quantity, taken: set[int]) -> Match[Cue] | None:
+    """The toll that the number is given for. "Tops" and "nears" set the number's bound."""
+    sentence, number = figures.sentence, quantity.number
+    if quantity.kind == "other" and quantity.noun and quantity.noun.tag in ("NNS", "NNPS"):
+        return None
+    cue = _last_toll(figures, number.lead, taken)
+    if cue is None:
+        return None
+    between = sentence.phrase(cue.stop, number.lead)
+    if _MOVED.search(sentence.phrase(cue.first - 6, cue.first)):
+        between = re.sub(r"\b(to|by)\b", r"moves \1", between)  # "bringing the toll to"
+    up_to = _ROSE_UP_TO.search(sentence.phrase(cue.stop, number.first))
+    if not (up_to or LINK.search(between)):
+        return None
+    if quantity.kind == "other":
+        if _WEAK_LINK.search(between) and not (quantity.noun and quantity.noun.low == "mark"):
+            return None
+        quantity.noun, quantity.kind, quantity.stop = None, None, number.stop
+    if number.bound == "exact" or up_to:
+        passed, neared = _PASSED.search(between), _NEARED.search(between)
+        number.bound = "at_least" if passed else "about" if neared else "exact"
+    return cue
+
+
+def _last_toll(figures: Figures, stop: int, taken: set[int]) -> Match[Cue] | None:
+    sentence = figures.sentence
+    for cue in reversed([cue for cue in figures.cues if cue.stop <= stop]):
+        use = cue.meaning.use
+        if cue.first in taken or sentence[cue.stop].low in ("road", "roads", "free", "booth"):
+            continue
+        if Use.TOTAL in use or _NUMBER_OF.search(sentence.phrase(cue.first - 6, cue.first)):
+            return cue
+    return None
