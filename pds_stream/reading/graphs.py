@@ -8,10 +8,14 @@ from pds_stream.records.readings import Reading
 def document_graph(reading: Reading) -> "nx.MultiDiGraph[str]":
     """Concepts, joined by edges whose key and `label` are "isa" or "related_to"."""
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    add_to_graph(graph, reading)
+    return graph
+
+
+def add_to_graph(graph: "nx.MultiDiGraph[str]", reading: Reading) -> None:
     graph.add_nodes_from(reading.concepts)
     for source, relation, target in reading.relations:
         graph.add_edge(source, target, key=relation, label=relation)
-    return graph
 
 
 def similarity(graph: "nx.MultiDiGraph[str]", other: "nx.MultiDiGraph[str]") -> float:

@@ -6,10 +6,14 @@ from collections.abc import Sequence
 from msgspec import Struct, field
 
 from pds_stream.reading.places import wording
+from pds_stream.reading.places.atlas import MAJOR
+from pds_stream.reading.places.gazetteer import Gazetteer
 from pds_stream.reading.places.names import name_key
 from pds_stream.reading.windows import remember
 
 MAX_NAMES = 1_024
+_TOWN = 4.0
+_WELL_KNOWN = 3
 _KIND = r"(?i:(?:super ?)?typhoon|hurricane|cyclone|tropical storm|cyclonic storm|bagyong)"
 _NAME = r"[\"“'‘#]?([A-Z][a-z]{2,15})(?:PH)?\b[\"”'’]?"
 _ALIAS = r"(?: ?\(|/|,? \(?(?:locally |also )?(?:known|called|named)[a-zA-Z ]{{0,25}}? (?:as )?)"
@@ -29,13 +33,19 @@ _NOT_NAMES = (
 )
 
 
-def named_storms(text: str) -> tuple[tuple[str, ...], ...]:
+def named_storms(text: str, gazetteer: Gazetteer) -> tuple[tuple[str, ...], ...]:
     """Each storm's names in lower case: "Typhoon Haiyan (Yolanda)" is one storm with two."""
-    storms = (
-        tuple(name.lower() for name in match.groups() if name and name.lower() not in _NOT_NAMES)
-        for match in _STORM.finditer(text)
-        if match[1].lower() not in _NOT_NAMES
-    )
+
+    def is_name(word: str, unless_weight: float) -> bool:
+        weight = max(gazetteer.named(word).values(), default=0)
+        return bool(word) and word not in _NOT_NAMES and weight < unless_weight
+
+    storms = []
+    for match in _STORM.finditer(text):
+        name, alias = match[1].lower(), (match[2] or "").lower()
+        # "The typhoon Tacloban endured" and "Typhoon Haiyan (Tacloban)" name places.
+        if is_name(name, MAJOR if match[0][0].isupper() else _TOWN):
+            storms.append((name, alias) if is_name(alias, _TOWN) else (name,))
     return tuple(dict.fromkeys(storms))[:20]
 
 
@@ -44,6 +54,11 @@ class Incidents(Struct):
 
     storms: dict[str, str] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
+    times_named: dict[str, int] = field(default_factory=dict)
+
+    def is_storm(self, name: str) -> bool:
+        """One slip of the pen must not turn a town into a storm."""
+        return self.times_named.get(name, 0) >= _WELL_KNOWN
 
     def named(self, storms: Sequence[Sequence[str]]) -> str | None:
         """The incident of the first storm named: any other is there for comparison."""
@@ -61,3 +76,4 @@ class Incidents(Struct):
             incident = self.named([names]) or names[0]
             for name in names:
                 remember(self.storms, name, incident, MAX_NAMES)
+                remember(self.times_named, name, self.times_named.get(name, 0) + 1, MAX_NAMES)

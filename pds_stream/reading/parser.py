@@ -67,6 +67,7 @@ class _Draft:
         titled = spot_places(self._title, gazetteer, lexicon)
         self._hints = [spot.key for spot in titled if spot.doubt == Doubt.NONE]
         self._hints += hashtag_places(self._text, gazetteer)
+        self._storms = named_storms(f"{self._title}\n{self._text}", gazetteer)
         self._concepts = Concepts()
         self._claims: list[Claim] = []
         self._next_spot = 0
@@ -113,7 +114,7 @@ class _Draft:
             version=VERSION,
             spots=tuple(self._spots),
             hints=tuple(dict.fromkeys(self._hints)),
-            storms=named_storms(f"{self._title}\n{self._text}"),
+            storms=self._storms,
             claims=tuple(self._claims),
             concepts=tuple(self._concepts.concepts),
             relations=tuple(self._concepts.relations),

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -29,7 +29,7 @@ _CHARACTERS_PER_WORKER = 100_000
 _MOST_WORKERS = 3
 
 
-def parse_ahead(items: Iterable[Item], settings: Settings) -> Iterator[tuple[Item, "Parse | None"]]:
+def parse_ahead(items: Iterable[Item], settings: Settings) -> Generator[tuple[Item, "Parse | None"], None, None]:
     """Each item in order, with its parse if it is a document, as soon as that is ready.
 
     From the first document on, `items` is drawn from in another thread.

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from pds_stream.reading.copies import Copies, Original
 from pds_stream.reading.features import features_of
-from pds_stream.reading.incidents import Incidents, named_storms
+from pds_stream.reading.incidents import Incidents
 from pds_stream.reading.parse import Parse
 from pds_stream.reading.places.resolver import Resolver, ResolverState
+from pds_stream.reading.places.spotter import Spot
 from pds_stream.reading.topics import Topics, TopicsState
 from pds_stream.records.claims import Claim
 from pds_stream.records.events import EPOCH, Document
@@ -56,12 +57,7 @@ class Reader:
             self._incidents.learn(document.incident, parse.storms)
             self._places.define(document.groups, document.incident)
         incident = document.incident or self._incidents.named(parse.storms)
-        storms = {name for names in parse.storms for name in names}
-        spots = [
-            spot
-            for spot in parse.spots
-            if spot.stated or not self._is_storm(spot.key, spot.located, storms)
-        ]
+        spots = [spot for spot in parse.spots if not self._is_storm(spot, parse)]
         mentions = self._places.resolve(document.text, spots, parse.hints, incident)
         copy_of = self._original_of(document, parse, incident) if real else None
         if real and copy_of is None:
@@ -93,9 +89,13 @@ class Reader:
     def place(self, place_id: str) -> Place | None:
         return self._places.place(place_id)
 
-    def _is_storm(self, key: str, located: bool, named_here: set[str]) -> bool:
+    def _is_storm(self, spot: Spot, parse: Parse) -> bool:
         """Once there is a Hurricane Florence, a bare "Florence" is not the city."""
-        return key in named_here or (key in self._incidents.storms and not located)
+        if spot.stated:
+            return False
+        if self._incidents.is_storm(spot.key):
+            return not (spot.located and self._places.is_sizeable(spot.key))
+        return any(spot.key in names for names in parse.storms)
 
     def _original_of(self, document: Document, parse: Parse, incident: str | None) -> str | None:
         if parse.fingerprint is None:
@@ -124,7 +124,7 @@ class Reader:
             position = None if claim.mention is None else position_of(claim.mention)
             place = None if position is None else mentions[position].place
             among = (at for at in map(position_of, claim.among) if at is not None)
-            other = claim.incident and self._incidents.named(named_storms(claim.incident))
+            other = claim.incident and self._incidents.storms.get(claim.incident.split()[-1].lower())
             claims.append(
                 replace(
                     claim,

@@ -10,12 +10,10 @@ from typing import Any
 
 import msgspec
 
-from pds_stream.reading.places.atlas import atlas_path
+from pds_stream.reading.places.atlas import are_near, atlas_path
 from pds_stream.reading.places.names import name_key
 from pds_stream.reading.places.table import Row, read_table
 from pds_stream.records.places import Place
-
-_SAME_PLACE_KM = 30
 
 
 class Gazetteer:
@@ -75,7 +73,7 @@ class Gazetteer:
             if row.filler and parent:
                 placed[row.code] = parent
                 continue
-            place = self._twin(row, parent) or Place(id=row.code, name=row.names[0], kind=row.kind)
+            place = self._twin(row, parent) or Place(id=f"own/{row.code}", name=row.names[0], kind=row.kind)
             if parent and parent.id not in (place.id, *place.within):
                 place = msgspec.structs.replace(place, within=(parent.id, *parent.within))
             if row.latitude is not None:
@@ -108,7 +106,8 @@ class Gazetteer:
         return None
 
     def _twin(self, row: Row, parent: Place | None) -> Place | None:
-        ids = [place for name in row.names for place in self._named(name_key(name))]
+        keys = [name_key(name) for name in row.names]
+        ids = [place for key in (*keys, keys[0].removesuffix(" city")) for place in self._named(key)]
         for place in filter(None, map(self._place, ids)):
             alike = place.kind == row.kind or {place.kind, row.kind} == {"region", "province"}
             if not alike or place.code:
@@ -126,9 +125,7 @@ def _agree(row: Row, parent: Place, place: Place) -> bool:
         return place.within[-1:] == (parent.id, *parent.within)[-1:]
     if row.latitude is None or row.longitude is None or parent.kind == "province":
         return parent.id in place.within
-    north = row.latitude - (place.latitude or 0)
-    east = (row.longitude - (place.longitude or 0)) * math.cos(math.radians(row.latitude))
-    return 111 * math.hypot(north, east) < _SAME_PLACE_KM
+    return are_near((row.latitude, row.longitude), (place.latitude or 0, place.longitude or 0))
 
 
 @cache

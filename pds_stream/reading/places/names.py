@@ -16,7 +16,7 @@ _SHORT_FORMS = {
     "&": "and",
 }
 _TITLE = re.compile(
-    r"^(?:(?:Province|City|Island City|Commune|Municipality|State|District|Department) of"
+    r"^(?:(?:Province|City|Island City|Commune|Municipality|State|District|Department) of(?! Columbia)"
     r"|(?:Provincia|Province|Departamento|Département|Municipio|Partido|Distrito|Arrondissement"
     r"|Daïra|Città metropolitana|Estado|Región|Cantón)(?: (?:de|del|di|du|des))?"
     r"|Politischer Bezirk|Landkreis|Comuna|Amphoe|Huyện|Kabupaten|Powiat|Gemeente|Obshtina|Okres"
@@ -35,6 +35,8 @@ _NO_NAME = re.compile(
 def name_key(name: str) -> str:
     """Lower-case words with no accents or punctuation: "St. John's" is "saint johns"."""
     folded = name.casefold()
+    if len(folded) > 3 and folded.isascii() and folded.isalpha():
+        return folded
     if not folded.isascii():
         folded = unicodedata.normalize("NFKD", folded.translate(_LETTERS))
     return " ".join(_SHORT_FORMS.get(word, word) for word in _WORDS.findall(_MARKS.sub("", folded)))
@@ -42,7 +44,7 @@ def name_key(name: str) -> str:
 
 def plain_name(official: str) -> str:
     """The name as people say it: "Province of Leyte" is "Leyte"; "Western Province" stays."""
-    plain = _TITLE.sub("", official.strip())
+    plain = _TITLE.sub("", official.strip()) if " " in official else official
     return official.strip() if says_only_where(plain) else plain
 
 
@@ -53,6 +55,8 @@ def says_only_where(name: str) -> bool:
 
 def spellings(official: str) -> list[str]:
     """The plain name first, then the others in "Region VIII (Eastern Visayas)" and the like."""
+    if official.isalpha():
+        return [official]
     parts = [part.strip() for part in re.split(r"[()\[\]]| / ", official) if part.strip()]
     parts = [part for part in parts if part.lower() not in {"capital", "not a province", "pob."}]
     parts.sort(key=lambda part: re.fullmatch(r"Region [IVX\d]+(?:-[AB])?", part) is not None)

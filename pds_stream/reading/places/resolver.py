@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct, field
 
+from pds_stream.reading.places.atlas import LARGE
 from pds_stream.reading.places.gazetteer import Gazetteer, open_gazetteer
 from pds_stream.reading.places.names import name_key
 from pds_stream.reading.places.spotter import Doubt, Lexicon, Spot, spot_places
@@ -19,7 +20,7 @@ MAX_UNLISTED = 4_096
 MAX_GROUPS = 1_000
 # Scores are in powers of ten of population: a namesake abroad must be 300 times the size to win.
 _COUNTRY_PULL = 2.5
-_DIVISION_PULL = 1.0
+_DIVISION_PULL = 1.5
 _OWN_TABLE_PULL = 2.5
 _QUALIFIED = 10.0
 _OBSCURE = 4.3
@@ -28,9 +29,13 @@ _WHOLE_TEAM = ""
 
 
 class Setting(Struct):
-    """How many of an incident's `reports` named each place, or somewhere inside it."""
+    """How many of an incident's `reports` named each place, or somewhere inside it.
+
+    `detailed` counts those that named more than a country.
+    """
 
     reports: int = 0
+    detailed: int = 0
     counts: dict[str, int] = field(default_factory=dict)
 
 
@@ -54,7 +59,8 @@ class _Context:
     def support(self, place_id: str, key: str) -> float:
         """A name is no evidence for itself."""
         keys = self._here.get(place_id, ())
-        share = self._setting.counts.get(place_id, 0) / max(self._setting.reports, 1)
+        reports = self._setting.reports if _is_country(place_id) else self._setting.detailed
+        share = self._setting.counts.get(place_id, 0) / max(reports, 1)
         return min(1.0, math.sqrt(share) + 0.8 * (len(keys) > (key in keys)))
 
     @property
@@ -64,7 +70,7 @@ class _Context:
         countries = [
             place
             for place in (counts or self._here)
-            if len(place) == 2 and (not counts or counts[place] > 0.6 * reports)
+            if _is_country(place) and (not counts or counts[place] > 0.6 * reports)
         ]
         return countries[0] if len(countries) == 1 else None
 
@@ -89,6 +95,9 @@ class Resolver:
         if place_id.startswith("group/"):
             return self._state.groups.get(place_id)
         return self._state.unlisted.get(place_id) or self._gazetteer.place(place_id)
+
+    def is_sizeable(self, key: str) -> bool:
+        return any(weight >= LARGE for weight in self._gazetteer.named(key).values())
 
     def find(self, text: str, incident: str | None) -> list[PlaceMention]:
         """The places in a question or a target. With no dictionary, any word may be a name."""
@@ -142,6 +151,7 @@ class Resolver:
             setting = self._state.settings.get(name) or Setting()
             remember(self._state.settings, name, setting, MAX_INCIDENTS)
             setting.reports += 1
+            setting.detailed += any(place.within for place in places)
             for place in ids:
                 count = setting.counts.get(place, 0) + 1
                 remember(setting.counts, place, count, MAX_PLACES_PER_INCIDENT)
@@ -245,6 +255,10 @@ class Resolver:
             kind="feature" if spot.stated == "feature" else "unknown",
             within=within,
         )
+
+
+def _is_country(place_id: str) -> bool:
+    return len(place_id) == 2
 
 
 def _region(chain: tuple[str, ...]) -> str:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from pds_stream.reading.places import wording
-from pds_stream.reading.places.atlas import WEAK
+from pds_stream.reading.places.atlas import LARGE, MAJOR, STATE_CODE
 from pds_stream.reading.places.gazetteer import Gazetteer
 from pds_stream.reading.places.names import name_key
 
@@ -21,10 +21,10 @@ _TOKEN = re.compile(
 _INSIDE_A_NAME = re.compile(r"[ \u00a0]{1,2}|-|['’]s |\r?\n")
 _SHORT_FORM = re.compile(r"(?:St|Sta|Sto|Ft|Mt|Brgy|Gen)", re.IGNORECASE)
 _LONGEST_NAME = 7
-_MAJOR = 6.5
-_LARGE = 5.3
-_NEVER = wording.FUNCTION_WORDS | wording.CALENDAR | wording.SELDOM_PLACES
+_RENOWNED = 7.5
+_NOTABLE = 4.6
 _KIND_WORDS = wording.TOWN_WORDS | wording.DIVISION_WORDS | wording.FEATURE_WORDS
+_NEVER = wording.FUNCTION_WORDS | wording.CALENDAR | wording.SELDOM_PLACES | _KIND_WORDS
 
 
 class Doubt(IntEnum):
@@ -92,6 +92,7 @@ def _tokens(text: str) -> Iterator[_Token]:
 
 class _Spotter:
     def __init__(self, text: str, gazetteer: Gazetteer, lexicon: Lexicon) -> None:
+        self._text = text
         self._gazetteer = gazetteer
         self._lexicon = lexicon
         # The padding stands for the text's ends, from either side.
@@ -115,24 +116,25 @@ class _Spotter:
                 return None
             if (doubt := self._doubt(first, stop, key)) is not None:
                 return stop, key, doubt
-        if token.text.isupper() and (found := self._abbreviation(first)):
-            return found
-        if token.capital and token.key.endswith("s") and not self._common(token.key, False):
-            # A possessive typed with no apostrophe.
-            stem = token.key[:-1]
-            if self._weight(stem) >= _MAJOR and stem not in self._lexicon.others:
-                return first + 1, stem, Doubt.NONE
-        return None
+        return self._abbreviation(first) if token.text.isupper() else None
 
     def _matches(self, first: int) -> Iterator[tuple[int, str]]:
         key = self._tokens[first].key
         for stop in range(first + 1, first + _LONGEST_NAME + 1):
             if self._gazetteer.named(key) or (" " in key and key in wording.SELDOM_PLACES):
                 yield stop, key
+            elif key.endswith("s") and self._is_bare_possessive(first, key):
+                yield stop, key[:-1]
             following = self._tokens[stop]
             if not following.joined or not self._gazetteer.opens_a_name(key):
                 return
             key += f"s {following.key}" if following.gap[1:] == "s " else f" {following.key}"
+
+    def _is_bare_possessive(self, first: int, key: str) -> bool:
+        """Typed with no apostrophe, as in "Nepals capital"."""
+        if not self._tokens[first].capital or self._common(key, inflected=False):
+            return False
+        return self._weight(key[:-1]) >= MAJOR
 
     def _abbreviation(self, at: int) -> tuple[int, str, Doubt] | None:
         token = self._tokens[at]
@@ -140,50 +142,69 @@ class _Spotter:
         if not self._gazetteer.named(code):
             return None
         shouted = all(self._tokens[at + step].text.isupper() for step in (-1, 1))
-        if self._weight(code) > WEAK:
+        if self._weight(code) > STATE_CODE:
             money = self._tokens[at + 1].gap.strip() == "$"
-            return None if money or (shouted and code == token.text) else (at + 1, code, Doubt.NONE)
-        if self._follows_a_place(at):
-            return at + 1, code, Doubt.COUNTRY
-        return None if shouted or code in wording.UNSAFE_CODES else (at + 1, code, Doubt.COUNTRY)
+            return None if money or (shouted and token.text == "US") else (at + 1, code, Doubt.NONE)
+        if code in wording.UNSAFE_CODES and self._follows_a_place(at):
+            return at + 1, code, Doubt.REGION
+        if shouted or code in wording.UNSAFE_CODES:
+            return None
+        state = self._weight(code) == STATE_CODE
+        clear = state and (code != token.text or self._is_located(at, at + 1))
+        return at + 1, code, Doubt.NONE if clear else Doubt.COUNTRY
 
     def _doubt(self, first: int, stop: int, key: str) -> Doubt | None:
         """How far the spelling and the words around it fall short of proving a place."""
         token, weight = self._tokens[first], self._weight(key)
-        if key in _NEVER or self._before(first) in wording.STORM_WORDS:
+        if key in _NEVER or self._names_a_storm(first, weight):
             return None
         if not (token.capital and self._tokens[stop - 1].text[0].isupper()):
             return self._doubt_in_lower_case(first, stop, key, weight)
-        if weight >= _MAJOR and key not in self._lexicon.others:
-            return Doubt.NONE
-        if self._is_said_to_be_a_place(first, stop):
+        if self._is_famous(key, weight) or self._is_said_to_be_a_place(first, stop):
             return Doubt.NONE
         if self._is_part_of_another_name(first, stop):
             return None
-        common = all(self._common(word) for word in key.split())
+        common = all(self._common(word) and word not in wording.SAINTS for word in key.split())
         located = self._is_located(first, stop)
-        if not common or (weight >= _LARGE and key not in self._lexicon.others):
-            if located or weight >= _LARGE or " " in key:
+        if not common or (weight >= LARGE and key not in self._lexicon.others):
+            if located or weight >= LARGE or " " in key:
                 return Doubt.NONE
             return Doubt.COUNTRY if len(key) > 3 else Doubt.REGION
-        if self._capital_says_nothing(first, stop):
-            return Doubt.REGION if located or " " in key else Doubt.PLACE
-        return Doubt.NONE if located else Doubt.REGION
+        if key in self._lexicon.others and self._before(first) not in wording.LOCATING:
+            return Doubt.REGION if located else Doubt.PLACE
+        notable = weight >= _NOTABLE and key not in self._lexicon.others
+        if not self._capital_says_nothing(first, stop):
+            return Doubt.NONE if located or notable else Doubt.REGION
+        if notable:
+            return Doubt.NONE if located else Doubt.COUNTRY
+        return Doubt.REGION if located or " " in key else Doubt.PLACE
+
+    def _is_famous(self, key: str, weight: float) -> bool:
+        needed = _RENOWNED if key in self._lexicon.others else MAJOR
+        return weight >= needed and key not in wording.EVERYDAY
+
+    def _names_a_storm(self, first: int, weight: float) -> bool:
+        """In "after the storm Tacloban was cut off", it does not."""
+        if self._before(first) not in wording.STORM_WORDS or weight >= MAJOR:
+            return False
+        return self._tokens[first - 2].key not in {"the", "a", "this"}
 
     def _doubt_in_lower_case(self, first: int, stop: int, key: str, weight: float) -> Doubt | None:
         words = key.split()
         if words[0] in wording.FUNCTION_WORDS or words[-1] in wording.FUNCTION_WORDS:
             return None
-        if key in self._lexicon.others or len(key) < 4:
-            return None
-        if weight >= _MAJOR and key not in wording.EVERYDAY:
-            return Doubt.NONE
         alone = first == 0 and self._tokens[stop] is _EDGE
         marked = alone or self._tokens[first].gap.endswith("#") or self._is_located(first, stop)
+        if self._is_famous(key, weight) and (marked or weight >= _RENOWNED):
+            return Doubt.NONE
+        if key in self._lexicon.others or len(key) < 4:
+            return None
+        if self._is_famous(key, weight):
+            return Doubt.COUNTRY
         if all(self._common(word) for word in words):
             return Doubt.REGION if marked else None
         if marked:
-            return Doubt.NONE if weight >= _LARGE else Doubt.COUNTRY
+            return Doubt.NONE if weight >= LARGE else Doubt.COUNTRY
         return Doubt.REGION
 
     def _unknown(self, first: int) -> tuple[int, str, Doubt] | None:
@@ -200,18 +221,22 @@ class _Spotter:
             else:
                 break
         key = " ".join(token.key for token in tokens[first:stop])
-        if key in _NEVER or any(word in wording.STORM_WORDS for word in key.split()):
+        if {key, f"{key} {tokens[stop].key}"} & _NEVER or set(key.split()) & wording.STORM_WORDS:
+            return None
+        if self._text.startswith(("…", "..."), tokens[stop - 1].end):
             return None
         strange = not any(self._common(word) for word in (tokens[first].key, tokens[stop - 1].key))
         if self._is_said_to_be_a_place(first, stop):
             titled = tokens[stop].capital and not self._capital_says_nothing(first, stop + 1)
             return (stop, key, Doubt.NONE) if strange or titled else None
-        if strange and self._is_located(first, stop):
-            return stop, key, Doubt.NONE
-        return None
+        # "In Leyte, Romualdez said" is no list of places.
+        new_clause = tokens[stop].joined and tokens[stop].key not in wording.FUNCTION_WORDS
+        if not strange or (new_clause and self._follows_a_place(first)):
+            return None
+        return (stop, key, Doubt.NONE) if self._is_located(first, stop) else None
 
     def _widen(self, first: int, stop: int, key: str, doubt: Doubt) -> int:
-        """Takes in "Northern", "Mount", "County" and the like, and records the spot."""
+        """Takes in "Mount", "County" and the like, and records the spot."""
         tokens, located = self._tokens, self._is_located(first, stop)
         stated = _stated(self._kind_word(first, stop))
         after, before = tokens[stop], tokens[first - 1]
@@ -219,11 +244,9 @@ class _Spotter:
             stop += 1
         elif stated == "feature":
             stated = None
-        if first > self._free and tokens[first].joined and before.capital:
-            if before.key in wording.FEATURE_OPENINGS:
-                first, stated = first - 1, "feature"
-            elif before.key in wording.DIRECTIONS:
-                first -= 1
+        opened = before.capital and before.key in wording.FEATURE_OPENINGS
+        if opened and first > self._free and tokens[first].joined:
+            first, stated = first - 1, "feature"
         self._found.append(
             Spot(tokens[first].start, tokens[stop - 1].end, key, doubt, stated, located)
         )
@@ -258,7 +281,7 @@ class _Spotter:
         if after.gap.strip(" #") != "," or not after.capital:
             return False
         return any(
-            self._weight(key) >= _LARGE for _, key in self._matches(stop) if key not in _NEVER
+            self._weight(key) >= LARGE for _, key in self._matches(stop) if key not in _NEVER
         )
 
     def _follows_a_place(self, at: int) -> bool:
@@ -283,7 +306,7 @@ class _Spotter:
             touching
             and self._could_be_a_name(at)
             and not self._common(self._tokens[at].key)
-            and self._weight(self._tokens[at].key) < _LARGE
+            and self._weight(self._tokens[at].key) < LARGE
             for at, touching in neighbours
         )
 

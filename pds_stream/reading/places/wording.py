@@ -17,7 +17,7 @@ FUNCTION_WORDS = words(
     their them then there these they this those though through throughout to today tomorrow tonight
     too toward towards under until up upon us very via vs was we were what when where whether which
     while who whom whose why will with within without would yes yesterday yet you your amp
-    two three four five six seven eight nine ten men women children people police"""
+    two three four five six seven eight nine ten heres theres men women children people police"""
 )
 CALENDAR = words(
     """monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri
@@ -27,7 +27,7 @@ CALENDAR = words(
 # Some town somewhere has each of these names, but a report hardly ever means it.
 SELDOM_PLACES = frozenset(
     """red cross,white house,god,jesus,christ,allah,lord,trump,obama,google,twitter,facebook,
-    youtube,instagram,amazon,apple,reuters,hurricane,tornado,cyclone,typhoon,storm,earthquake,
+    youtube,instagram,amazon,apple,reuters,xinhua,international,hurricane,tornado,cyclone,typhoon,storm,earthquake,
     flood,relief,rescue,aid,help,power,hope,love,union,university,college,airport,hospital,church,
     university hospital,the valley,the bottom,the hills,the city,the village,city,town,county,
     island,islands,river,lake,bay,beach,coast,port,harbor,valley,mountain,forest,park,street,
@@ -37,8 +37,9 @@ SELDOM_PLACES = frozenset(
     """.replace("\n    ", "").split(",")
 )
 # Large places whose names, in lower case, are everyday words.
-EVERYDAY = words("turkey china chad jersey guinea jordan reunion wales java phoenix buffalo")
-LOCATING = words("in near across throughout around outside inside within en sa")
+EVERYDAY = words("turkey china chad jersey guinea jordan reunion wales java phoenix buffalo rivers plateau")
+SAINTS = words("saint san santa santo sao")
+LOCATING = words("in near across throughout around outside inside within")
 LEADING = words(
     """at from to into of for on over through toward towards off between hit hits struck strikes
     reached reaches devastated devastates ravaged battered batters lashes slams rocks shakes"""
