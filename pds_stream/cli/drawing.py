@@ -60,10 +60,12 @@ def _paint(graph: "nx.DiGraph[int]", path: Path, title: str, arrows: bool) -> No
         names = nx.get_node_attributes(graph, "label")
         box = {"boxstyle": "round", "facecolor": "#e8f0fa", "edgecolor": "#47709e"}
         nx.draw_networkx_nodes(graph, at, ax=axes, node_color="none")
-        nx.draw_networkx_edges(drawn, at, ax=axes, node_size=2_200, edge_color="grey")
+        nx.draw_networkx_edges(drawn, at, ax=axes, node_size=1_500, edge_color="silver")
         nx.draw_networkx_labels(graph, at, names, 9, ax=axes, bbox=box)
         labels = {(a, b): data["label"] for a, b, data in graph.edges(data=True) if data["label"]}
-        nx.draw_networkx_edge_labels(graph, at, labels, 0.45, font_size=7, ax=axes)
+        nx.draw_networkx_edge_labels(
+            graph, at, labels, 0.45, font_size=7, rotate=False, bbox={"alpha": 0}, ax=axes
+        )
         axes.set_title(title)
         axes.set_axis_off()
         figure.savefig(path, bbox_inches="tight")

@@ -24,7 +24,7 @@ def features_of(
 
 
 def _wording(parse: Parse, topics: Topics) -> list[str]:
-    worth = {word: _worth(count, *topics.prevalence(word)) for word, count in parse.words.items()}
+    worth = {word: _worth(word, count, topics) for word, count in parse.words.items()}
     concepts, predicates = set(parse.concepts), set(parse.predicates)
     scores = {
         f"{'says' if word in predicates and word not in concepts else 'concept'}={word}": score
@@ -37,7 +37,7 @@ def _wording(parse: Parse, topics: Topics) -> list[str]:
     return sorted(scores, key=lambda feature: -scores[feature])
 
 
-def _worth(count: int, reports_with: float, reports: float) -> float:
+def _worth(word: str, count: int, topics: Topics) -> float:
     """Tf-idf, discounted for a word so rare that nothing can have been learned about it."""
-    rarity = math.log((reports + 2) / (reports_with + 1))
-    return (1 + math.log(count)) * max(rarity, 0.01) * (reports_with + 0.5) / (reports_with + 10)
+    seen = topics.reports_with(word)
+    return (1 + math.log(count)) * max(topics.rarity(word), 0.01) * (seen + 0.5) / (seen + 10)

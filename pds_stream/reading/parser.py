@@ -1,7 +1,9 @@
 """The stateless stage: documents to parses."""
 
 import re
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,7 @@ from pds_stream.reading.incidents import named_storms
 from pds_stream.reading.model import load_model
 from pds_stream.reading.parse import VERSION, Parse
 from pds_stream.reading.places.gazetteer import open_gazetteer
+from pds_stream.reading.places.groups import find_groups
 from pds_stream.reading.places.spotter import Doubt, Lexicon, Spot, spot_places
 from pds_stream.reading.places.surroundings import hashtag_places, mark_datelines
 from pds_stream.records.claims import Claim
@@ -29,6 +32,8 @@ MAX_WORDS = 300
 PASSAGE_CHARACTERS = 12_000
 # spaCy's tokenizer takes quadratic time over a long run with no space in it.
 _UNBROKEN = re.compile(r"(?<!\S)\S{200,}")
+_KEPT_WORDS = 20_000
+_MODEL_LOCK = threading.Lock()
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -39,13 +44,22 @@ def parse_documents(documents: Sequence[Document], settings: Settings) -> list[P
     nlp = load_model(settings.reading.model)
     drafts = [_Draft(document, settings, lexicon_of(nlp)) for document in documents]
     for batch in _batches(drafts):
-        with nlp.memory_zone():
+        with _borrowed(nlp):
             docs = nlp.pipe([text for _, _, text in batch], batch_size=len(batch))
             for (draft, offset, _), doc in zip(batch, docs, strict=True):
                 draft.add(doc, offset)
-        # The zone does not cover this cache, which would grow with every new word.
-        getattr(nlp.get_pipe("lemmatizer"), "cache", {}).clear()
     return [draft.finish() for draft in drafts]
+
+
+@contextmanager
+def _borrowed(nlp: "Language") -> Iterator[None]:
+    """The first words seen, mostly the common ones, are kept for speed. Later ones are freed."""
+    with _MODEL_LOCK:
+        with nlp.memory_zone() if len(nlp.vocab) > _KEPT_WORDS else nullcontext():
+            yield
+        # The zone does not cover this cache.
+        if len(lemmas := getattr(nlp.get_pipe("lemmatizer"), "cache", {})) > 2 * _KEPT_WORDS:
+            lemmas.clear()
 
 
 @cache
@@ -62,11 +76,11 @@ class _Draft:
         self._settings = settings
         self._text, self._title = _readable(document.text), _readable(document.title or "")
         gazetteer = open_gazetteer(settings.reading.place_table)
-        self._spots = spot_places(self._text, gazetteer, lexicon)
+        groups = (*settings.reading.groups, *document.groups)
+        self._spots = _with_groups(spot_places(self._text, gazetteer, lexicon), self._text, groups)
         mark_datelines(self._text, self._spots)
-        titled = spot_places(self._title, gazetteer, lexicon)
-        self._hints = [spot.key for spot in titled if spot.doubt == Doubt.NONE]
-        self._hints += hashtag_places(self._text, gazetteer)
+        self._title_spots = spot_places(self._title, gazetteer, lexicon)
+        self._hints = list(hashtag_places(self._text, gazetteer))
         self._storms = named_storms(f"{self._title}\n{self._text}", gazetteer)
         self._concepts = Concepts()
         self._claims: list[Claim] = []
@@ -93,7 +107,8 @@ class _Draft:
         end = offset + doc[-1].idx + len(doc[-1])
         positions = []
         while self._next_spot < len(self._spots) and self._spots[self._next_spot].start < end:
-            if self._may_hold_a_claim(spot := self._spots[self._next_spot]) and spot.end <= end:
+            spot = self._spots[self._next_spot]
+            if spot.end <= end and not spot.dateline:
                 positions.append(self._next_spot)
             self._next_spot += 1
         spans = [(self._spots[at].start - offset, self._spots[at].end - offset) for at in positions]
@@ -113,6 +128,7 @@ class _Draft:
         return Parse(
             version=VERSION,
             spots=tuple(self._spots),
+            title_spots=tuple(self._title_spots),
             hints=tuple(dict.fromkeys(self._hints)),
             storms=self._storms,
             claims=tuple(self._claims),
@@ -123,10 +139,12 @@ class _Draft:
             fingerprint=fingerprint(self._text, self._title, self._spots, self._claims),
         )
 
-    def _may_hold_a_claim(self, spot: Spot) -> bool:
-        if spot.dateline:
-            return False
-        return spot.doubt <= Doubt.COUNTRY or spot.located or self._text[spot.start].isupper()
+
+def _with_groups(spots: list[Spot], text: str, groups: tuple[str, ...]) -> list[Spot]:
+    named = [Spot(*match.span(), "", Doubt.PLACE) for match in find_groups(text, groups)]
+    covered = {at for group in named for at in range(group.start, group.end)}
+    others = (spot for spot in spots if covered.isdisjoint(range(spot.start, spot.end)))
+    return sorted([*named, *others], key=lambda spot: spot.start)
 
 
 def _readable(text: str) -> str:

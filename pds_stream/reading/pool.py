@@ -29,7 +29,9 @@ _CHARACTERS_PER_WORKER = 100_000
 _MOST_WORKERS = 3
 
 
-def parse_ahead(items: Iterable[Item], settings: Settings) -> Generator[tuple[Item, "Parse | None"], None, None]:
+def parse_ahead(
+    items: Iterable[Item], settings: Settings
+) -> Generator[tuple[Item, "Parse | None"], None, None]:
     """Each item in order, with its parse if it is a document, as soon as that is ready.
 
     From the first document on, `items` is drawn from in another thread.

@@ -1,6 +1,5 @@
 """The stateful stage: one team's reading of its reports, in order."""
 
-from collections.abc import Sequence
 from copy import deepcopy
 from typing import Self
 
@@ -13,6 +12,7 @@ from pds_stream.reading.incidents import Incidents
 from pds_stream.reading.parse import Parse
 from pds_stream.reading.places.resolver import Resolver, ResolverState
 from pds_stream.reading.places.spotter import Spot
+from pds_stream.reading.placing import place_claims
 from pds_stream.reading.topics import Topics, TopicsState
 from pds_stream.records.claims import Claim
 from pds_stream.records.events import EPOCH, Document
@@ -58,15 +58,22 @@ class Reader:
             self._places.define(document.groups, document.incident)
         incident = document.incident or self._incidents.named(parse.storms)
         spots = [spot for spot in parse.spots if not self._is_storm(spot, parse)]
-        mentions = self._places.resolve(document.text, spots, parse.hints, incident)
+        title_spots = [spot for spot in parse.title_spots if not self._is_storm(spot, parse)]
+        firm = [spot.key for spot in (*title_spots, *spots) if not spot.doubt]
+        hints = [*parse.hints, *firm] if title_spots else parse.hints
+        mentions = self._places.resolve(document.text, spots, hints, incident)
+        titled = self._places.resolve(document.title or "", title_spots, hints, incident)
         copy_of = self._original_of(document, parse, incident) if real else None
         if real and copy_of is None:
-            self._places.learn(mentions, incident)
+            self._places.learn([*titled, *mentions], incident)
             self.topics.learn(parse.words)
         shares = self.topics.shares(parse.words)
         reading = Reading(
             places=tuple(mentions),
-            claims=self._placed_claims(parse, mentions, incident),
+            claims=tuple(
+                replace(claim, incident=self._incident_of(claim, incident))
+                for claim in place_claims(parse, mentions, titled)
+            ),
             concepts=parse.concepts,
             relations=parse.relations,
             topics=shares,
@@ -107,32 +114,8 @@ class Reader:
             return None
         return original
 
-    def _placed_claims(
-        self, parse: Parse, mentions: Sequence[PlaceMention], incident: str | None
-    ) -> tuple[Claim, ...]:
-        covering = {
-            offset: position
-            for position, mention in enumerate(mentions if parse.claims else ())
-            for offset in range(mention.start, mention.end)
-        }
-
-        def position_of(spot: int) -> int | None:
-            return covering.get(parse.spots[spot].end - 1)
-
-        claims = []
-        for claim in parse.claims:
-            position = None if claim.mention is None else position_of(claim.mention)
-            place = None if position is None else mentions[position].place
-            among = (at for at in map(position_of, claim.among) if at is not None)
-            other = claim.incident and self._incidents.storms.get(claim.incident.split()[-1].lower())
-            claims.append(
-                replace(
-                    claim,
-                    mention=position,
-                    among=tuple(among),
-                    location=place,
-                    place=place.name if place else None,
-                    incident=(other or claim.incident) if claim.comparison else incident,
-                )
-            )
-        return tuple(claims)
+    def _incident_of(self, claim: Claim, incident: str | None) -> str | None:
+        if not claim.comparison:
+            return incident
+        last_word = (claim.incident or "").rpartition(" ")[2].lower()
+        return self._incidents.storms.get(last_word, claim.incident)

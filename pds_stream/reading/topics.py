@@ -1,5 +1,6 @@
 """Online LDA over a vocabulary that changes as the stream does."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 from zlib import crc32
@@ -12,13 +13,15 @@ from pds_stream.settings.reading import ReadingSettings
 MEMORY = 5_000
 _LARGEST_BATCH = 64
 _TOPIC_PRIOR = 0.1
-_WORD_PRIOR = 0.2
-_SEED_WEIGHT = 0.1
+_WORD_PRIOR = 1.0
+_FREE_SLOT_PRIOR = 1e-4
+_SEED_WEIGHT = 0.7
+_FULL_RARITY = 3.0
 _ITERATIONS = 15
 _SMALLEST_SHARE = 0.1
 _FIRST_CAPACITY = 256
 
-Bag = list[tuple[int, int]]
+Bag = list[tuple[int, float]]
 
 
 class TopicsState(Struct):
@@ -91,10 +94,13 @@ class Topics:
         main = [topic for topic in ranked if topic[1] >= _SMALLEST_SHARE] or ranked[:1]
         return tuple((topic, round(share, 3)) for topic, share in main)
 
-    def prevalence(self, word: str) -> tuple[float, float]:
-        """How many recent reports had the word, and how many there were."""
+    def reports_with(self, word: str) -> float:
         slot = self._slots.get(word)
-        return 0.0 if slot is None else float(self._reports[slot]), min(self._learned, MEMORY)
+        return 0.0 if slot is None else self._reports.item(slot)
+
+    def rarity(self, word: str) -> float:
+        """The word's inverse document frequency among recent reports."""
+        return math.log((min(self._learned, MEMORY) + 2) / (self.reports_with(word) + 1))
 
     def top_words(self, topic: int, count: int = 5) -> list[str]:
         words = list(self._slots)
@@ -102,7 +108,13 @@ class Topics:
         return [words[slot] for slot in np.argsort(-weights, kind="stable")[:count]]
 
     def _bag(self, words: Mapping[str, int]) -> Bag:
-        return [(self._slots[word], count) for word, count in words.items() if word in self._slots]
+        """Words in most reports count for little, or one topic would take every short report."""
+        bag = []
+        for word, count in words.items():
+            if word in self._slots:
+                weight = min(max(self.rarity(word) / _FULL_RARITY, 0.05), 1) ** 2
+                bag.append((self._slots[word], count * weight))
+        return bag
 
     def _admit(self, words: list[str]) -> None:
         """Gives each new word a slot. When none is free, the rarest quarter of the old words go."""
@@ -122,6 +134,7 @@ class Topics:
         elif new:
             self._slots.update((word, used + at) for at, word in enumerate(new))
             self._model.state.sstats[:, used : used + len(new)] = self._seeds(new)
+            self._model.state.eta[used : used + len(new)] = _WORD_PRIOR
             self._model.sync_state()
 
     def _seeds(self, words: list[str]) -> np.ndarray:
@@ -135,11 +148,9 @@ class Topics:
 
         limit, topics = self._settings.vocabulary, self._settings.topics
         capacity = min(limit, max(_FIRST_CAPACITY, 1 << (len(words) - 1).bit_length()))
-        # The last column bears the prior of all slots not yet made, so growing changes no share.
-        prior = np.full(capacity + 1, _WORD_PRIOR)
-        prior[-1] *= 1 + limit - capacity
+        prior = np.where(np.arange(capacity) < len(words), _WORD_PRIOR, _FREE_SLOT_PRIOR)
         self._model = LdaModel(
-            id2word=dict.fromkeys(range(capacity + 1), ""),
+            id2word=dict.fromkeys(range(capacity), ""),
             num_topics=topics,
             alpha=_TOPIC_PRIOR,
             eta=prior,

@@ -178,7 +178,9 @@ class _Atlas:
             place = large.get((city.countrycode, city.name))
             for name in city.alternatenames if place and city.population >= 50_000 else ():
                 if re.fullmatch("[A-Z][a-z]{3,}", name) and name.lower() not in taken:
-                    self._names[name.lower(), place or ""] = -2.0 - _METROPOLIS * (city.population > 900_000)
+                    self._names[name.lower(), place or ""] = -2.0 - _METROPOLIS * (
+                        city.population > 900_000
+                    )
 
     def save(self, path: Path) -> None:
         weights = {place: self._weight(place, row) for place, row in self._rows.items()}

@@ -73,7 +73,9 @@ class Gazetteer:
             if row.filler and parent:
                 placed[row.code] = parent
                 continue
-            place = self._twin(row, parent) or Place(id=f"own/{row.code}", name=row.names[0], kind=row.kind)
+            place = self._twin(row, parent) or Place(
+                id=f"own/{row.code}", name=row.names[0], kind=row.kind
+            )
             if parent and parent.id not in (place.id, *place.within):
                 place = msgspec.structs.replace(place, within=(parent.id, *parent.within))
             if row.latitude is not None:
@@ -107,7 +109,9 @@ class Gazetteer:
 
     def _twin(self, row: Row, parent: Place | None) -> Place | None:
         keys = [name_key(name) for name in row.names]
-        ids = [place for key in (*keys, keys[0].removesuffix(" city")) for place in self._named(key)]
+        ids = [
+            place for key in (*keys, keys[0].removesuffix(" city")) for place in self._named(key)
+        ]
         for place in filter(None, map(self._place, ids)):
             alike = place.kind == row.kind or {place.kind, row.kind} == {"region", "province"}
             if not alike or place.code:

@@ -16,7 +16,7 @@ _SHORT_FORMS = {
     "&": "and",
 }
 _TITLE = re.compile(
-    r"^(?:(?:Province|City|Island City|Commune|Municipality|State|District|Department) of(?! Columbia)"
+    r"^(?:(?:Province|City|Commune|Municipality|State|District|Department) of(?! Columbia)"
     r"|(?:Provincia|Province|Departamento|Département|Municipio|Partido|Distrito|Arrondissement"
     r"|Daïra|Città metropolitana|Estado|Región|Cantón)(?: (?:de|del|di|du|des))?"
     r"|Politischer Bezirk|Landkreis|Comuna|Amphoe|Huyện|Kabupaten|Powiat|Gemeente|Obshtina|Okres"

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from pds_stream.reading.places.atlas import LARGE
 from pds_stream.reading.places.gazetteer import Gazetteer, open_gazetteer
+from pds_stream.reading.places.groups import find_groups, group_id
 from pds_stream.reading.places.names import name_key
 from pds_stream.reading.places.spotter import Doubt, Lexicon, Spot, spot_places
 from pds_stream.reading.windows import remember
@@ -24,6 +25,7 @@ _DIVISION_PULL = 1.5
 _OWN_TABLE_PULL = 2.5
 _QUALIFIED = 10.0
 _OBSCURE = 4.3
+_NEARBY = 0.25
 _QUALIFIER = re.compile(r",? ?\(?#?| in (?:the )?(?:\w+ ){0,3}|,? (?:town|city|village),? (?:in )?")
 _WHOLE_TEAM = ""
 
@@ -80,9 +82,11 @@ class Resolver:
 
     def __init__(self, settings: ReadingSettings, state: ResolverState | None = None) -> None:
         self._settings = settings
-        self._state = state or ResolverState()
-        self._group_names: re.Pattern[str] | None = None
+        # Configured groups are resolved before any context, and never stored, so that a restored
+        # team sees the same ones as before, or the new ones if the settings have changed.
+        self._state, self._configured = ResolverState(), ResolverState()
         self.define(settings.groups, None)
+        self._state, self._configured = state or ResolverState(), self._state
 
     @property
     def _gazetteer(self) -> Gazetteer:
@@ -92,9 +96,10 @@ class Resolver:
         return self._state
 
     def place(self, place_id: str) -> Place | None:
-        if place_id.startswith("group/"):
-            return self._state.groups.get(place_id)
-        return self._state.unlisted.get(place_id) or self._gazetteer.place(place_id)
+        for state in (self._state, self._configured):
+            if place := state.groups.get(place_id) or state.unlisted.get(place_id):
+                return place
+        return None if place_id.startswith(("?", "group/")) else self._gazetteer.place(place_id)
 
     def is_sizeable(self, key: str) -> bool:
         return any(weight >= LARGE for weight in self._gazetteer.named(key).values())
@@ -106,16 +111,11 @@ class Resolver:
 
     def define(self, groups: Mapping[str, Sequence[str]], incident: str | None) -> None:
         for name, members in groups.items():
-            group_id = f"group/{name_key(name).removeprefix('the ')}"
-            configured = groups is self._settings.groups
-            if group_id == "group/" or (configured and group_id in self._state.groups):
-                continue
             found = self._members(members, incident)
             self._keep_unlisted(found)
             ids = dict.fromkeys(part for place in found for part in place.members or [place.id])
-            group = Place(id=group_id, name=name, kind="group", members=tuple(ids))
-            remember(self._state.groups, group_id, group, MAX_GROUPS)
-            self._group_names = None
+            group = Place(id=group_id(name), name=name, kind="group", members=tuple(ids))
+            remember(self._state.groups, group.id, group, MAX_GROUPS)
 
     def resolve(
         self, text: str, spots: Sequence[Spot], hints: Iterable[str], incident: str | None
@@ -123,7 +123,7 @@ class Resolver:
         """The spots that hold up, and the groups, as mentions in order. Changes nothing."""
         groups = self._groups_in(text)
         covered = {at for group in groups for at in range(group.start, group.end)}
-        spots = [spot for spot in spots if not {spot.start, spot.end - 1} <= covered]
+        spots = [spot for spot in spots if covered.isdisjoint(range(spot.start, spot.end))]
         context = self._context(incident)
         plain = [Spot(0, 0, key) for key in hints] + [s for s in spots if s.doubt == Doubt.NONE]
         for place, key in [(self._choose(spot, context), spot.key) for spot in plain]:
@@ -138,10 +138,7 @@ class Resolver:
             holder = following.place if following and beside else None
             if place := self._settle(spot, words, context, holder):
                 mentions.append(_mention(text, spot.start, spot.end, place, spot.dateline))
-        kept = [
-            mention for mention in mentions if covered.isdisjoint((mention.start, mention.end - 1))
-        ]
-        return sorted([*kept, *groups], key=lambda mention: mention.start)
+        return sorted([*mentions, *groups], key=lambda mention: mention.start)
 
     def learn(self, mentions: Sequence[PlaceMention], incident: str | None) -> None:
         places = [mention.place for mention in mentions]
@@ -179,17 +176,11 @@ class Resolver:
         return members
 
     def _groups_in(self, text: str) -> list[PlaceMention]:
-        if not (groups := self._state.groups):
-            return []
-        if self._group_names is None:
-            names = sorted((group.name for group in groups.values()), key=len, reverse=True)
-            words = (re.sub("(?i)^the ", "", name).split() for name in names)
-            either = "|".join(r"[\s-]+".join(map(re.escape, name)) for name in words)
-            self._group_names = re.compile(rf"(?<!\w)(?:{either})(?!\w)", re.IGNORECASE)
+        groups = self._configured.groups | self._state.groups
         return [
             _mention(text, *match.span(), group)
-            for match in self._group_names.finditer(text)
-            if (group := groups.get(f"group/{name_key(match[0])}"))
+            for match in find_groups(text, tuple(group.name for group in groups.values()))
+            if (group := groups.get(group_id(match[0])))
         ]
 
     def _settle(
@@ -204,8 +195,9 @@ class Resolver:
             return place
         chain = (place.id, *place.within)
         if spot.doubt:
-            needed = {Doubt.COUNTRY: chain[-1], Doubt.REGION: _region(chain), Doubt.PLACE: chain[0]}
-            return place if context.support(needed[spot.doubt], spot.key) > 0.25 else None
+            wider = {Doubt.COUNTRY: chain[-1], Doubt.REGION: _region(chain)}.get(spot.doubt)
+            nearby = wider and context.support(wider, spot.key) > _NEARBY
+            return place if nearby or context.support(place.id, spot.key) else None
         obscure = self._gazetteer.named(spot.key)[place.id] < _OBSCURE
         if obscure and context.country and not context.support(chain[-1], spot.key):
             # A village on another continent is less likely than one that the gazetteer lacks.
@@ -245,11 +237,11 @@ class Resolver:
         within: tuple[str, ...] = (context.country,) if context.country else ()
         if holder and holder.kind in {"country", "region", "province"}:
             within = (holder.id, *holder.within)
-        known = self._state.unlisted.get(f"?{key}")
+        known = self.place(f"?{key}")
         if known and (not within or not known.within or known.within[-1] == within[-1]):
             return known
         place_id = f"?{key}/{within[-1]}" if known else f"?{key}"
-        return self._state.unlisted.get(place_id) or Place(
+        return self.place(place_id) or Place(
             id=place_id,
             name=name.title() if name.isupper() or name.islower() else name,
             kind="feature" if spot.stated == "feature" else "unknown",

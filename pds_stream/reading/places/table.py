@@ -73,7 +73,10 @@ def _rows(text: str) -> dict[str, Row]:
             continue
         try:
             row = _row(cell)
-            if not (row.filler and row.parent == row.code) and rows.setdefault(row.code, row) != row:
+            if (
+                not (row.filler and row.parent == row.code)
+                and rows.setdefault(row.code, row) != row
+            ):
                 raise ValueError(f"the code {row.code} is used twice")
         except ValueError as error:
             raise ValueError(f"line {lines.line_num}: {error}") from None

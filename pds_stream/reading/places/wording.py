@@ -17,7 +17,7 @@ FUNCTION_WORDS = words(
     their them then there these they this those though through throughout to today tomorrow tonight
     too toward towards under until up upon us very via vs was we were what when where whether which
     while who whom whose why will with within without would yes yesterday yet you your amp
-    two three four five six seven eight nine ten heres theres men women children people police"""
+    heres theres men women children people police"""
 )
 CALENDAR = words(
     """monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri
@@ -37,7 +37,9 @@ SELDOM_PLACES = frozenset(
     """.replace("\n    ", "").split(",")
 )
 # Large places whose names, in lower case, are everyday words.
-EVERYDAY = words("turkey china chad jersey guinea jordan reunion wales java phoenix buffalo rivers plateau")
+EVERYDAY = words(
+    "turkey china chad jersey guinea jordan reunion wales java phoenix buffalo rivers plateau"
+)
 SAINTS = words("saint san santa santo sao")
 LOCATING = words("in near across throughout around outside inside within")
 LEADING = words(
