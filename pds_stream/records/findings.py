@@ -1,6 +1,7 @@
 """What the memory says: beliefs, their changes, and answers to questions."""
 
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 
@@ -12,8 +13,28 @@ class Ranked(Struct, frozen=True):
     probability: float
 
 
+class Citation(Struct, frozen=True, kw_only=True):
+    """What one origin says, in which `documents`, and its `share` in the belief about `subject`.
+
+    `note` says why it counts for less or nothing, such as "replaced" or "denied".
+    """
+
+    documents: tuple[str, ...]
+    origin: str | None
+    time: datetime
+    subject: str
+    says: str
+    words: str
+    stance: Literal["for", "against"]
+    share: float
+    note: str | None = None
+
+
 class Finding(Struct, frozen=True, kw_only=True):
-    """The substance of an answer. `understood` is the question as a vector: its QTG node."""
+    """The substance of an answer. `understood` is the question as a vector: its QTG node.
+
+    `low` and `high` bound an `estimate`. `unknowns` is what to find out, most telling first.
+    """
 
     question: str
     text: str
@@ -23,10 +44,19 @@ class Finding(Struct, frozen=True, kw_only=True):
     understood: str | None = None
     places: tuple[str, ...] = ()
     incident: str | None = None
+    low: float | None = None
+    high: float | None = None
+    evidence: tuple[Citation, ...] = ()
+    unknowns: tuple[str, ...] = ()
+    as_of: datetime | None = None
 
 
 class Belief(Struct, frozen=True, kw_only=True):
-    """What is believed of one measure at one place. `text` says it in one plain sentence."""
+    """What is believed of one measure at one place. `text` says it in one plain sentence.
+
+    `low` and `high` span the figures that still stand. A figure is `unconfirmed` when it is only
+    an estimate; `feared` is a far higher estimate that stands beside a count.
+    """
 
     incident: str | None
     place: Place | None
@@ -36,6 +66,10 @@ class Belief(Struct, frozen=True, kw_only=True):
     low: float | None = None
     high: float | None = None
     level: str | None = None
+    unit: str | None = None
+    unconfirmed: bool = False
+    feared: float | None = None
+    reliability: float = 0.0
     disputed: bool = False
     updated: datetime
     sources: tuple[str, ...] = ()

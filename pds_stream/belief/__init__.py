@@ -1,0 +1,1 @@
+"""A memory that can be questioned: claims in, beliefs and answers out."""

@@ -1,0 +1,158 @@
+"""Is it still so, how does it stand, which places are so, and what is needed where."""
+
+from collections.abc import Sequence
+from datetime import tzinfo
+from itertools import islice
+
+from pds_stream.belief import wording
+from pds_stream.belief.answers.verdicts import (
+    Verdict,
+    gap,
+    grounds,
+    ranked,
+    set_aside,
+    unknown,
+    weigh_in,
+)
+from pds_stream.belief.bkb.reasoning import Evidence
+from pds_stream.belief.conditions import shares
+from pds_stream.belief.measures import NEED
+from pds_stream.belief.network import YES, Network
+from pds_stream.belief.questions import Question, Test
+from pds_stream.belief.voices import hours_between
+from pds_stream.records.places import Place
+
+MAX_LISTED = 10
+MAX_CANDIDATES = 40
+_OLD_NEWS_DAYS = 3
+
+
+def is_it_so(network: Network, question: Question, zone: tzinfo) -> Verdict:
+    """Both "is it so?" and "how does it stand?", which is the same question without a test."""
+    if len(question.places) > 1 and question.test:
+        return which(network, question, zone)
+    place = _subject(network, question)
+    test, measure = question.test, question.measure
+    if not (has_bearing(network, place, test) if test else network.knows(place, measure)):
+        return unknown(network, place, measure, zone)
+    variable = network.tested(place, test) if test else network.condition(place, measure)
+    answer = network.test(place, test) if test else variable
+    premises = [t for t in question.given if t.measure != measure]
+    given: Evidence = {network.test(place, premise): YES for premise in premises}
+    ranking = ranked(network.reasoner.update(answer, given).probabilities)
+    if not ranking:
+        return Verdict("Unknown: the conditions of the question cannot all hold.")
+    best = ranking[0]
+    citations, sway = weigh_in(network, variable, answer, best.label, given)
+    if test:
+        word = best.label if best.probability >= 0.7 else f"probably {best.label}"
+        word = "unclear" if best.probability < 0.55 else word
+        chance = wording.percent(next(r.probability for r in ranking if r.label == YES))
+        text = f"{word}: the chance of {test.words} {wording.where(place)} is {chance}"
+    else:
+        levels = (f"{wording.noun(r.label)} {wording.percent(r.probability)}" for r in ranking)
+        text = f"{wording.subject(measure, place)}: {', '.join(levels)}"
+    text += f", given {wording.listed(t.words for t in premises)}" if premises else ""
+    text = wording.sentence(text) + grounds(citations, zone)
+    subject = wording.subject(measure, place)
+    gaps = gap(subject, citations, sway) if best.probability < 0.85 else {}
+    newest = max((c.time for c in citations if c.share >= 0.02), default=network.now)
+    if (days := hours_between(newest, network.now) // 24) >= _OLD_NEWS_DAYS:
+        text += f" The newest report on it is {days:.0f} days old."
+        gaps = {f"{subject}: no report for {days:.0f} days": max(sway, 0.1)}
+    evidence = [*citations, *set_aside(network, place, measure)]
+    return Verdict(text, ranking, evidence=evidence, gaps=gaps, places=[network.label(place)])
+
+
+def which(network: Network, question: Question, zone: tzinfo) -> Verdict:
+    test = question.test
+    assert test is not None
+    tests = (test, *question.given)
+    heard = [
+        place
+        for place in question.places or candidates(network, question, test.measure)
+        if all(has_bearing(network, place, t) for t in tests)
+    ]
+    if not heard:
+        return unknown(network, question.within, test.measure, zone)
+    variables = {network.label(place): [network.test(place, t) for t in tests] for place in heard}
+    chances = {
+        label: network.reasoner.mass(dict.fromkeys(own, YES)) for label, own in variables.items()
+    }
+    likely = [entry for entry in ranked(chances) if entry.probability > 0.5 or question.places]
+    asked = wording.listed(t.words for t in tests)
+    if not likely:
+        closest = ranked(chances)[0]
+        nearest = f"{closest.label} ({wording.percent(closest.probability)})"
+        return Verdict(f"No place is likely to have {asked}; the nearest is {nearest}.")
+    shown = {entry.label: entry for entry in likely[:MAX_LISTED]}
+    evidence = [
+        citation
+        for place in heard
+        if (label := network.label(place)) in shown
+        for citation in weigh_in(network, network.tested(place, test), variables[label][0], YES)[0]
+    ]
+    named = ", ".join(f"{e.label} ({wording.percent(e.probability)})" for e in shown.values())
+    more = ", and others" if len(likely) > MAX_LISTED or len(heard) == MAX_CANDIDATES else ""
+    text = wording.sentence(f"{asked}: {named}{more}")
+    if silent := [place.name for place in question.places if place not in heard]:
+        text += f" Nothing is reported for {wording.listed(silent)}."
+    return Verdict(text, list(shown.values()), evidence=evidence, places=list(shown))
+
+
+def needs(network: Network, question: Question, zone: tzinfo) -> Verdict:
+    """One place's needs; or, for none or a large one, each of its places' needs."""
+    places: list[Place | None] = [*question.places] or [None]
+    for asked in list(places):
+        parts = network.archive.parts(network.incident, asked, NEED, MAX_LISTED)
+        places += (part for part, _ in parts if part not in places)
+    wanted = {
+        (network.label(place), item): network.need(place, item)
+        for place in places
+        for item in shares(network.hear(place, NEED))
+    }
+    if not wanted:
+        return unknown(network, places[0], NEED, zone)
+    chances = {key: network.reasoner.update(v).probabilities[YES] for key, v in wanted.items()}
+    by_place: dict[str, list[str]] = {}
+    for (label, item), chance in sorted(chances.items(), key=lambda entry: -entry[1]):
+        by_place.setdefault(label, []).append(f"{wording.noun(item)} ({wording.percent(chance)})")
+    evidence = [c for v in wanted.values() for c in weigh_in(network, v, v, YES)[0]]
+    text = " ".join(
+        f"Needed {'overall' if label == 'overall' else f'in {label}'}: {', '.join(items)}."
+        for label, items in by_place.items()
+    )
+    text += f" Last reported {wording.moment(max(c.time for c in evidence), zone)}."
+    alone = len(by_place) == 1 and bool(question.places)
+    labels = {item if alone else f"{item} ({label})": p for (label, item), p in chances.items()}
+    return Verdict(text, ranked(labels), evidence=evidence, places=list(by_place))
+
+
+def has_bearing(network: Network, place: Place | None, test: Test) -> bool:
+    """Whether any report bears on the test: silence about a need is no denial of it."""
+    if test.measure == NEED:
+        return test.levels[0] in shares(network.hear(place, NEED))
+    return network.knows(place, test.measure)
+
+
+def candidates(network: Network, question: Question, measure: str) -> Sequence[Place]:
+    """The places of the kind asked for that lead in a measure: a few, however many exist."""
+    archive, incident = network.archive, network.incident
+    # Of the past, today's order says less, so more places are looked at.
+    limit = MAX_CANDIDATES * (5 if network.as_of else 1)
+    low_first = question.form == "least"
+    if question.within:
+        ordered = archive.parts(incident, question.within, measure, 5 * limit)
+        ordered = ordered[::-1] if low_first else ordered
+    else:
+        ordered = list(islice(archive.leaders(incident, measure, low_first), 5 * limit))
+    places = [place for place, _ in ordered]
+    if question.kind == "country" and (country := archive.country(incident)):
+        places.insert(0, country)
+    if question.kind:
+        return [place for place in places if place.kind == question.kind][:limit]
+    return ([place for place in places if place.kind != "country"] or places)[:limit]
+
+
+def _subject(network: Network, question: Question) -> Place | None:
+    return question.places[0] if question.places else network.archive.country(network.incident)

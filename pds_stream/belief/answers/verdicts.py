@@ -1,0 +1,130 @@
+"""What every answer has: a verdict, the reports for and against it, and what is left open."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import tzinfo
+
+import numpy as np
+
+from pds_stream.belief import wording
+from pds_stream.belief.bkb.fusion import source_of
+from pds_stream.belief.bkb.reasoning import NO_EVIDENCE, Evidence
+from pds_stream.belief.network import Heard, Network
+from pds_stream.belief.voices import Voice
+from pds_stream.records.findings import Citation, Ranked
+from pds_stream.records.places import Place
+
+MAX_SET_ASIDE = 4
+_SUPPORTS = 0.8  # A source is for an answer if, were it right, this much of its probability stays.
+_WORTH_ASKING = 0.1
+
+
+@dataclass(slots=True)
+class Verdict:
+    """`gaps` maps each unknown to how far learning it would move the answer, from 0 to 1."""
+
+    text: str
+    ranking: Sequence[Ranked] = ()
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+    evidence: Sequence[Citation] = ()
+    sources: Sequence[str] = ()
+    places: Sequence[str] = ()
+    gaps: dict[str, float] = field(default_factory=dict)
+
+
+def ranked(probabilities: Mapping[str, float]) -> list[Ranked]:
+    order = sorted(probabilities.items(), key=lambda item: -round(item[1], 12))
+    return [Ranked(label, min(1.0, round(probability, 6))) for label, probability in order]
+
+
+def unknown(network: Network, place: Place | None, measure: str, zone: tzinfo) -> Verdict:
+    """Nothing stands on this subject. Says what is known next to it, but estimates nothing."""
+    subject = wording.subject(measure, place)
+    struck = set_aside(network, place, measure)
+    text = f"Unknown: no report {'still stands on' if struck else 'speaks of'} {subject}."
+    for citation in struck[:1]:
+        text += f" The report of {citation.says} was {citation.note}."
+    holder = network.archive.places.place(place.within[0]) if place and place.within else None
+    if holder and holder.kind != "country":
+        own = network.archive.hear_own(network.incident, holder.id, measure, network.as_of)
+        if own.lead:
+            text += f" For all of {holder.name}: {quoted(own.lead, measure, zone)}."
+    return Verdict(text, evidence=struck, gaps={f"{subject}: nothing is reported": 1.0})
+
+
+def quoted(voice: Voice, measure: str, zone: tzinfo) -> str:
+    return f"{wording.says(voice, measure)} ({wording.credit(voice, zone)})"
+
+
+def cite(heard: Heard, supports: bool, share: float) -> Citation:
+    voice = heard.voice
+    return Citation(
+        documents=voice.documents,
+        origin=voice.said.origin,
+        time=voice.time,
+        subject=wording.subject(heard.measure, heard.place),
+        says=wording.says(voice, heard.measure),
+        words=voice.said.words,
+        stance="for" if supports else "against",
+        share=round(share, 6),
+        note=voice.note,
+    )
+
+
+def set_aside(network: Network, place: Place | None, measure: str) -> list[Citation]:
+    """The latest claims that count for nothing, each with the reason."""
+    voices = [voice for voice in network.hear(place, measure).voices if not voice.weight]
+    voices.sort(key=lambda voice: voice.note == "denied")
+    latest = reversed(voices[-MAX_SET_ASIDE:])
+    return [cite(Heard(voice, measure, place), False, 0.0) for voice in latest]
+
+
+def weigh_in(
+    network: Network, variable: str, answer: str, state: str, given: Evidence = NO_EVIDENCE
+) -> tuple[list[Citation], float]:
+    """Each source's contribution to the answer, and how far knowing the variable would move it."""
+    reasoner = network.reasoner
+    names = reasoner.bkb.states
+    axes = tuple(dict.fromkeys((source_of(variable), variable, answer)))
+    joint = reasoner.joint(axes, given)
+    joint /= joint.sum()
+    both = joint[:, :, None] * np.eye(joint.shape[1]) if variable == answer else joint
+    by_source, by_state = both.sum(axis=1), both.sum(axis=0)
+    independent = np.outer(by_state.sum(axis=1), by_state.sum(axis=0))
+    sway = float(np.abs(by_state - independent).sum() / 2)
+    chosen = by_source[:, names[answer][state]]
+    total = float(chosen.sum())
+    citations = []
+    for name, heard in network.sources.get(variable, {}).items():
+        position = names[source_of(variable)][name]
+        supports = chosen[position] >= _SUPPORTS * total * by_source[position].sum()
+        citations.append(cite(heard, bool(supports), float(chosen[position]) / (total or 1)))
+    return sorted(citations, key=lambda citation: -citation.share), sway
+
+
+def gap(subject: str, citations: Sequence[Citation], sway: float) -> dict[str, float]:
+    if sway < _WORTH_ASKING:
+        return {}
+    if not citations:
+        return {f"{subject}: nothing is reported": min(1.0, 2 * sway)}
+    if any(c.stance == "against" and c.share > 0.05 for c in citations):
+        return {f"{subject}: reports disagree": sway}
+    return {f"{subject}: {'one report only' if len(citations) == 1 else 'not yet firm'}": sway}
+
+
+def grounds(citations: Iterable[Citation], zone: tzinfo) -> str:
+    """The weightiest report on each subject, for and against, in a sentence or two."""
+    sides: dict[str, dict[str, str]] = {"for": {}, "against": {}}
+    for c in citations:
+        if c.share >= (0.02 if c.stance == "for" else 0.002) and not c.note:
+            who = f"{c.origin or 'unattributed'}, {wording.moment(c.time, zone)}"
+            place = c.subject.partition(" in ")[2]
+            said = f"{c.says}{f' in {place}' if place else ''} ({who})"
+            sides[c.stance].setdefault(c.subject, said)
+    return "".join(
+        f" {stance.title()}: {'; '.join(list(said.values())[: 3 if stance == 'for' else 2])}."
+        for stance, said in sides.items()
+        if said
+    )

@@ -1,0 +1,1 @@
+"""Bayesian Knowledge Bases (Santos and Santos, 1999): validity, fusion and exact inference."""

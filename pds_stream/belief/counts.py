@@ -1,0 +1,213 @@
+"""Weighing rival figures for one count. Figures are chosen between, never added or averaged."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pds_stream.belief.testimony import Testimony
+from pds_stream.belief.voices import (
+    HEDGED,
+    Hearing,
+    Voice,
+    gather,
+    halved,
+    heaviest,
+    hours_between,
+    is_round,
+)
+from pds_stream.settings.belief import BeliefSettings
+
+_OUTDATED = 0.1  # What is left of a figure that a better one has overtaken.
+_STALE = 0.03  # What is left of an old figure that turns up after a newer one.
+_AGED = 0.2  # Age alone never takes a count below this: it was true once.
+_FAINT = 1e-3
+_BULLETIN_LIVES = 3  # An official's own count ages this many times more slowly.
+_ALIKE = 1.5  # Figures within this ratio bear each other out.
+_SMALL_RISE = 20  # No rise this small is suspect, whatever its ratio.
+
+
+def weigh_counts(
+    testimonies: Sequence[Testimony], cumulative: bool, settings: BeliefSettings
+) -> Hearing:
+    hearing = Hearing(gather(testimonies, settings))
+    standing = hearing.standing
+    if not standing:
+        return hearing
+    _doubt_restated_fears(standing, testimonies)
+    totals = [voice for voice in standing if not voice.said.partial]
+    current = _screen([voice for voice in totals if not voice.estimated], cumulative, settings)
+    _age_counts(current, cumulative, settings)
+    count = heaviest(current)
+    for voice in standing:
+        if voice.said.partial and count and voice.value <= count.value:
+            voice.discount(0, "only a part of the total")
+        elif voice.said.partial and count:
+            voice.estimated = True
+        elif voice.said.partial and not voice.estimated:
+            count = voice
+    if count:
+        for voice in totals:
+            if not voice.estimated and voice not in current:
+                voice.weight = min(voice.weight, count.weight * _STALE)
+    estimates = [voice for voice in hearing.standing if voice.estimated]
+    _age_estimates(estimates, count, settings)
+    estimate = heaviest(estimates)
+    outweighed = count and estimate and _outweighs(estimate, count, settings)
+    hearing.lead = estimate if outweighed else count or estimate
+    _find_feared(hearing)
+    return hearing
+
+
+def bound_by_part(whole: Hearing, part: Hearing, name: str) -> None:
+    """Let the figures for a part, such as a town, bound those for the place that holds it."""
+    for heard in filter(None, (part.lead, part.feared)):
+        lead = whole.lead
+        if (lead and heard.value <= lead.value) or not heard.value:
+            continue
+        voice = replace(heard, via=heard.via or name)
+        whole.voices.append(voice)
+        if lead is None or (lead.estimated and (lead.via or not voice.estimated)):
+            whole.lead = voice
+        elif voice.estimated or _overrules(lead, voice):
+            voice.estimated = True
+            later = lead.official and lead.time > voice.time
+            voice.weight = min(voice.weight, lead.weight) * (_OUTDATED if later else HEDGED)
+        else:
+            whole.lead = voice
+            voice.weight = max(voice.weight, voice.trust)
+        if whole.lead is voice and not voice.estimated:
+            for lower in whole.standing:
+                if lower.value < voice.value:
+                    lower.discount(_STALE, f"below the figure for {voice.via}")
+    _find_feared(whole)
+
+
+def _overrules(whole: Voice, part: Voice) -> bool:
+    """Whether a total stands although a part of it is said to be larger."""
+    newer_and_better = whole.time > part.time and whole.official and not part.official
+    rumour = part.said.speaker is None and part.trust < whole.trust * 0.6
+    return newer_and_better or rumour
+
+
+def _doubt_restated_fears(voices: Sequence[Voice], testimonies: Sequence[Testimony]) -> None:
+    """A round estimate does not become a count by being retold without its hedge."""
+    guesses = {
+        t.value for t in testimonies if t.status == "estimated" and not t.partial and t.value
+    }
+    for voice in voices:
+        if voice.estimated or voice.value not in guesses or not is_round(voice.value, 2):
+            continue
+        said = voice.said
+        if not ((said.firsthand and voice.official) or (said.speaker and said.confirmed)):
+            voice.estimated, voice.note = True, "elsewhere given as an estimate"
+
+
+def _screen(counts: Sequence[Voice], cumulative: bool, settings: BeliefSettings) -> list[Voice]:
+    """The counts that are neither a lone leap above the last solid one nor a step back."""
+    current = []
+    solid: Voice | None = None
+    for voice in counts:
+        backed = _is_backed(voice, counts)
+        if solid and not backed and _leaps(voice, solid, settings):
+            voice.estimated, voice.note = True, "an unconfirmed leap"
+        elif solid and _is_stale(voice, solid, cumulative):
+            voice.discount(_STALE, "likely an older figure")
+        else:
+            current.append(voice)
+            if backed or voice.said.speaker or voice.trust > settings.unnamed or not solid:
+                solid = voice
+    return current
+
+
+def _is_backed(voice: Voice, counts: Sequence[Voice]) -> bool:
+    """Whether a different figure of the same size, or a second named origin, bears it out."""
+    if len(voice.witnesses) > 2 and not voice.said.speaker and not is_round(voice.value, 2):
+        return True
+    low, high = voice.value / _ALIKE, voice.value * _ALIKE
+    return any(
+        other.value != voice.value or (other.said.speaker and voice.said.speaker)
+        for other in counts
+        if low <= other.value <= high and other is not voice
+    )
+
+
+def _leaps(voice: Voice, solid: Voice, settings: BeliefSettings) -> bool:
+    if voice.official or voice.value < 2 * solid.value + _SMALL_RISE:
+        return False
+    if voice.trust < solid.trust * 0.6:
+        return True
+    # Thousands that are really counted do not come to one round digit overnight.
+    sudden = hours_between(solid.time, voice.time) < settings.half_life_hours or solid.official
+    guess = voice.value >= max(1_000, 3 * solid.value) and is_round(voice.value)
+    return guess and sudden
+
+
+def _is_stale(voice: Voice, solid: Voice, cumulative: bool) -> bool:
+    if not cumulative or voice.value >= solid.value:
+        return False
+    if voice.said.corrects:
+        return voice.trust < solid.trust * 0.6
+    if voice.said.speaker is None:
+        return voice.trust <= solid.trust or voice.value < solid.value / 2
+    if voice.official:
+        return False
+    overruled = solid.official or (voice.value < solid.value / 2 and voice.trust <= solid.trust)
+    return overruled and voice.time > solid.time
+
+
+def _age_counts(counts: Sequence[Voice], cumulative: bool, settings: BeliefSettings) -> None:
+    """Each count fades with age, and faster as later ones of like weight move on from it."""
+    fresh = [voice.weight for voice in counts]
+    backing: dict[float, float] = {}
+    for voice in counts:
+        life = settings.half_life_hours
+        life *= _BULLETIN_LIVES if voice.official and voice.said.firsthand else 1
+        age = halved(hours_between(voice.time, counts[-1].time), life, _AGED)
+        voice.discount(age, "older than other figures")
+        backing[voice.value] = backing.get(voice.value, 0.0) + voice.trust * age
+    for index, voice in enumerate(counts):
+        left = 1.0
+        for later, weight in zip(counts[index + 1 :], fresh[index + 1 :], strict=True):
+            if later.value == voice.value or later.time == voice.time:
+                continue
+            if later.said.corrects or (later.official and voice.trust < later.trust):
+                left *= _OUTDATED
+            elif later.value > voice.value or not cumulative:
+                gap = min(1.0, 2 * hours_between(voice.time, later.time) / settings.half_life_hours)
+                left *= 1 - min(1.0, weight / backing[voice.value]) ** 3 * (0.6 + 0.3 * gap)
+            if left < _FAINT:
+                break
+        voice.discount(max(left, _FAINT), "overtaken by later figures")
+
+
+def _age_estimates(
+    estimates: Sequence[Voice], count: Voice | None, settings: BeliefSettings
+) -> None:
+    newest = max((voice.time for voice in (*estimates, count) if voice), default=None)
+    for voice in estimates:
+        voice.weight *= HEDGED
+        age = hours_between(voice.time, newest or voice.time)
+        voice.discount(halved(age, 2 * settings.half_life_hours, _FAINT), "an old estimate")
+        if count and count.value >= voice.value:
+            voice.discount(_STALE, "overtaken by a count")
+        elif count and count.official and count.time > voice.time:
+            voice.discount(0.3, "above a later official count")
+
+
+def _outweighs(estimate: Voice, count: Voice, settings: BeliefSettings) -> bool:
+    """Feared is not confirmed: an estimate leads only a count that is far weaker or far older."""
+    if estimate.value <= count.value or estimate.note or estimate.said.partial:
+        return False
+    old = hours_between(count.time, estimate.time) > 3 * settings.half_life_hours
+    return estimate.trust >= count.trust * (1 if old and not count.official else 2.5)
+
+
+def _find_feared(hearing: Hearing) -> None:
+    if lead := hearing.lead:
+        hearing.feared = heaviest(
+            voice
+            for voice in hearing.standing
+            if voice.estimated
+            and voice.value >= 2 * lead.value + 1
+            and voice.weight >= lead.weight * _OUTDATED
+            and not voice.said.partial
+        )

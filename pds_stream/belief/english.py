@@ -1,0 +1,153 @@
+"""Questions in plain English."""
+
+import re
+from collections.abc import Sequence
+
+from pds_stream.belief.measures import DAMAGE, NEED
+from pds_stream.belief.questions import Form, Question, Test
+from pds_stream.belief.vocabulary import KNOWN, NEEDING, THRESHOLD, Vocabulary, words
+from pds_stream.records.places import Place
+
+PLACE = "§"  # Stands for each place in the text that is read here.
+
+_COURTESY = re.compile(
+    r"^(?:\W|(?:please|so|and|ok|now|(?:can|could|would) you|tell me|show me|give me|remind me"
+    r"|do (?:we|you) know|i (?:want|need|would like|'d like) to know)\b)+"
+)
+_YES_NO = re.compile(
+    rf"(?:(?:in |at )?{PLACE}\W+)?(?:is|are|was|were|has|have|had|does|do|did|can|will|if|whether"
+    r"|any(?:one|body)?)\b"
+)
+_MORE = words(
+    "more|most|worse|worst|higher|highest|harder|hardest|greater|greatest|larger|largest|bigger"
+    "|biggest|heavier|heaviest|deadlier|deadliest|rank(?:ing)?|compare[ds]?|versus|vs|top"
+)
+_LESS = words("less|least|fewer|fewest|lower|lowest|lighter|lightest|smaller|smallest|better|best")
+_HARM = words(r"wors[et]|rank\w*|help|aid|needs?")
+_HOW_MANY = words("how (?:many|high|large|big)|number|count|total|figures?")
+_CHANGE = words(r"chang(?:ed?|es)|new|news|updates?|happened|developments")
+_SITUATION = words(
+    "situation|status|sitrep|summary|summari[sz]e|overview|picture|know|known|latest|about|brief"
+    r"|happening|going on|things|how (?:is|are|was)"
+)
+_AREAS = "places?|areas?|regions?|locations?|islands?|ones?|those|communities|sectors?"
+_KINDS = {
+    "town": words("towns?|cit(?:y|ies)|municipalit(?:y|ies)|villages?"),
+    "province": words("provinces?"),
+    "country": words("countr(?:y|ies)"),
+}
+_WHICH = re.compile(
+    rf"^(?:in )?(?:which|where|who|list|name)\b|\banywhere\b|^(?:what|how many) (?:{_AREAS}|towns?"
+    r"|cit(?:y|ies)|provinces?|airports|ports|roads)\b"
+)
+_CLAUSE = re.compile(
+    r"(?<=\w)\W+(?=(?:among(?:st)?|where|with|without|whose|given|if|assuming|that|having"
+    r"|in which|of (?:those|the places))\b)"
+)
+_OPENING_CLAUSE = re.compile(r"((?:among|of|given|if|for|in)\b.*?),? ((?:which|where|what|how).*)")
+_COMMON = words(
+    f"{_AREAS}|a|an|the|i|we|us|our|you|it|its|there|their|them|this|that|these|of|in|on|at|to|by"
+    "|for|from|and|or|than|as|so|far|all|any|anyone|is|are|was|were|be|been|has|have|had|do|does"
+    "|did|can|will|how|what|which|where|who|many|much|still|now|yet|currently|current|right|people"
+    "|persons?|residents|victims|families|households|toll|official(?:ly)?|confirmed|reported"
+    "|estimated|feared|national|nationwide|overall|among|with|over|under|about|fact|general|s"
+    "|disaster|incident|super|tropical|after|during|due|because|got|left|remain|urgently|terms"
+)
+
+
+def read_english(text: str, places: Sequence[Place], vocabulary: Vocabulary) -> Question | None:
+    """`text` is in lower case, with a mark for each of the `places` and without its times."""
+    text = _COURTESY.sub("", text, count=1) if not text.startswith(PLACE) else text
+    head, given = _split_off_conditions(text, vocabulary)
+    plain = THRESHOLD.sub(" ", head)
+    named = vocabulary.measures(head)
+    counts = tuple(dict.fromkeys(n.measure for n in named if n.is_count))
+    tests = list(vocabulary.tests(head))
+    measure = counts[0] if counts else tests[0].measure if tests else DAMAGE
+    form = _form(plain, len(places), counts, tests, bool(named or given))
+    if form is None:
+        return None
+    test = None
+    if form in ("is", "which"):
+        test = tests[0] if tests else Test(measure, low=1)
+        measure, given = test.measure, (*given, *tests[1:] * (form == "which"))
+    elif form in ("worst", "least"):
+        given += tuple(t for t in tests if t.measure != DAMAGE)
+        numbered = {t.measure for t in tests} if any(t.measure == DAMAGE for t in tests) else set()
+        measure = next((m for m in counts if m not in numbered), DAMAGE)
+    scoped = form in ("worst", "least", "which") and len(places) == 1
+    return Question(
+        form=form,
+        measure=NEED if form == "needs" else measure,
+        also=counts[1:] if form == "count" else (),
+        test=test,
+        given=given,
+        places=() if scoped else tuple(places),
+        within=places[0] if scoped else None,
+        kind=_kind(text) if form in ("worst", "least", "which") else None,
+        yes_no=form in ("worst", "least") and bool(_YES_NO.match(head)) and " than " in plain,
+    )
+
+
+def strangers(text: str, vocabulary: Vocabulary, placed: bool) -> list[str]:
+    """Words where a name or a thing counted belongs, but which mean nothing here.
+
+    Passing over them would answer another question, such as the nation's toll for a village's.
+    """
+    lower = text.lower()
+    rest = vocabulary.without_measures(lower)
+    for pattern in (KNOWN, _COMMON, _MORE, _LESS, _HOW_MANY, _CHANGE, _SITUATION, *_KINDS.values()):
+        rest = pattern.sub(" ", rest)
+    unknown = set(re.findall(r"[^\W\d_]{3,}", THRESHOLD.sub(" ", rest)))
+    slots = r"many|or|than" if placed else r"many|or|than|in|at|near|^is|^does|^has"
+    slotted = re.findall(rf"(?=\b(?:{slots}) (?:the )?(\w+))", lower)
+    capitals = [] if text.isupper() or text.istitle() else re.findall(r"(?<=. )[A-Z]\w+", text)
+    suspects = {*slotted, *map(str.lower, capitals)} & unknown
+    return [word for word in re.findall(r"\w+", text) if word.lower() in suspects]
+
+
+def _split_off_conditions(text: str, vocabulary: Vocabulary) -> tuple[str, tuple[Test, ...]]:
+    """The question proper, and the tests in a clause such as "among those where ..."."""
+    if opening := _OPENING_CLAUSE.fullmatch(text):
+        if given := tuple(vocabulary.tests(opening[1])):
+            return opening[2], given
+        return opening[2], ()
+    for cut in _CLAUSE.finditer(text):
+        head, clause = text[: cut.start()], text[cut.end() :]
+        asks = _MORE.search(head) or _LESS.search(head) or vocabulary.measures(head)
+        ranks = _MORE.search(THRESHOLD.sub(" ", clause)) and not _MORE.search(head)
+        if asks and not ranks and (given := tuple(vocabulary.tests(clause))):
+            return head, given
+    return text, ()
+
+
+def _form(
+    text: str, places: int, counts: Sequence[str], tests: Sequence[Test], measured: bool
+) -> Form | None:
+    yes_no = _YES_NO.match(text)
+    if NEEDING.search(text) and not tests and not _MORE.search(text):
+        return "needs"
+    counting = counts and _HOW_MANY.search(text) and not (places > 1 and " or " in text)
+    ranks = _LESS.search(text) or _MORE.search(text)
+    chooses = places > 1 or _WHICH.search(text) or not (yes_no or text.startswith("how"))
+    if ranks and chooses and (measured or places or _HARM.search(text)):
+        return "least" if _LESS.search(text) else "worst"
+    if _WHICH.search(text) and (tests or counts):
+        return "which" if tests else "worst"
+    if _CHANGE.search(text) and not counting:
+        return "change"
+    if yes_no and (tests or counts):
+        return "is"
+    if counts:
+        return "count"
+    if tests:
+        elliptic = text.startswith(PLACE) and "still" in text
+        return "is" if elliptic or tests[0].measure == NEED else "state"
+    if re.search(r"\bhow bad", text):
+        return "state"
+    only_places = places and not re.search(r"\w", text)
+    return "situation" if only_places or _SITUATION.search(text) else None
+
+
+def _kind(text: str) -> str | None:
+    return next((kind for kind, pattern in _KINDS.items() if pattern.search(text)), None)

@@ -1,0 +1,116 @@
+"""Answering one understood question: choosing its incident, then its BKB and verdict."""
+
+from collections.abc import Callable
+from datetime import datetime, tzinfo
+from typing import NamedTuple
+
+from msgspec import structs
+
+from pds_stream.belief import wording
+from pds_stream.belief.answers.digests import situation, what_changed
+from pds_stream.belief.answers.figures import how_many
+from pds_stream.belief.answers.rankings import rank
+from pds_stream.belief.answers.states import is_it_so, needs, which
+from pds_stream.belief.answers.verdicts import Verdict
+from pds_stream.belief.archive import Archive
+from pds_stream.belief.incidents import UNNAMED, fits_hazard, liveliest
+from pds_stream.belief.measures import DAMAGE
+from pds_stream.belief.network import Network
+from pds_stream.belief.questions import Form, Question
+from pds_stream.records.findings import Finding
+
+MAX_SOURCES = 20
+_ANSWERERS: dict[Form, Callable[[Network, Question, tzinfo], Verdict]] = {
+    "count": how_many,
+    "state": is_it_so,
+    "is": is_it_so,
+    "which": which,
+    "worst": rank,
+    "least": rank,
+    "needs": needs,
+    "change": what_changed,
+    "situation": situation,
+}
+
+
+class Inquiry(NamedTuple):
+    """An answer with its workings. `doubt` is how far its first unknown could move it."""
+
+    finding: Finding
+    question: Question | None = None
+    network: Network | None = None
+    doubt: float = 0.0
+
+
+def inquire(
+    text: str, question: Question, archive: Archive, now: datetime, zone: tzinfo
+) -> Inquiry:
+    tests = (*question.given, *filter(None, [question.test]))
+    networks = [
+        Network(archive, incident, now, question.as_of, tests)
+        for incident in _incidents(question, archive, now)
+    ]
+    if question.strangers or not networks:
+        named = " ".join(question.strangers) or f"any {question.hazard}"
+        reply = f"Unknown: no report speaks of {named}."
+        return Inquiry(Finding(question=text, text=reply, understood=question.vector()), question)
+    informed = [
+        (_bearing(network, question), network)
+        for network in networks[: len(networks) * (len(networks) > 1)]
+    ]
+    network = max(informed, key=lambda pair: pair[0])[1] if informed else networks[0]
+    verdict = _ANSWERERS[question.form](network, question, zone)
+    question = structs.replace(question, incident=network.incident or None)
+
+    scope = [network.incident] if network.incident and len(archive.incidents) > 1 else []
+    scope += [f"as of {wording.moment(question.as_of, zone)}"] if question.as_of else []
+    reply = f"{verdict.text} [{', '.join(scope)}]" if scope else verdict.text
+    others = [n.incident or "unnamed" for bearing, n in informed if bearing and n is not network]
+    if others and question.places:
+        reply += f" Another incident has its own answer: {wording.listed(others)}."
+    if question.unused:
+        reply += f" Left out, as no report measures it: {', '.join(question.unused)}."
+    cited = (
+        d for citation in verdict.evidence if citation.share >= 0.01 for d in citation.documents
+    )
+    gaps = sorted(verdict.gaps.items(), key=lambda gap: -gap[1])
+    finding = Finding(
+        question=text,
+        text=reply,
+        ranking=tuple(verdict.ranking),
+        estimate=verdict.estimate,
+        sources=tuple(dict.fromkeys((*verdict.sources, *cited)))[:MAX_SOURCES],
+        understood=question.vector(),
+        places=tuple(dict.fromkeys([place.name for place in question.places] or verdict.places)),
+        incident=question.incident,
+        low=verdict.low,
+        high=verdict.high,
+        evidence=tuple(verdict.evidence),
+        unknowns=tuple(name for name, _ in gaps),
+        as_of=question.as_of,
+    )
+    return Inquiry(finding, question, network, gaps[0][1] if gaps else 0.0)
+
+
+def _incidents(question: Question, archive: Archive, now: datetime) -> list[str]:
+    """The incidents that the question may mean, the most active first."""
+    if question.incident is not None:
+        return [question.incident]
+    names = liveliest(archive.incidents, now) or [UNNAMED]
+    if question.hazard and archive.incidents:
+        fits = {name: fits_hazard(name, archive.incidents[name], question.hazard) for name in names}
+        return [name for name in names if fits[name] and fits[name] == max(fits.values())]
+    return names
+
+
+def _bearing(network: Network, question: Question) -> int:
+    """How many of the places asked about have reports on the matter, in this incident."""
+    archive, incident = network.archive, network.incident
+    if question.as_of and question.as_of < archive.incidents[incident].first:
+        return 0
+    measure = DAMAGE if question.form in ("change", "situation") else question.measure
+    places = question.places or [question.within]
+    known = sum(network.knows(place, measure) for place in places)
+    if known or question.places:
+        return known
+    return bool(archive.parts(incident, question.within, measure, 1))

@@ -1,0 +1,207 @@
+"""One team's memory: reports go in, and beliefs, changes and answers come out."""
+
+import math
+from collections import OrderedDict
+from copy import copy, deepcopy
+from datetime import datetime
+from itertools import islice
+from typing import Self
+
+from msgspec import Struct, structs
+
+from pds_stream.belief import wording
+from pds_stream.belief.archive import WHOLE, Archive, File, Places
+from pds_stream.belief.beliefs import severity
+from pds_stream.belief.bkb.knowledge import BKB
+from pds_stream.belief.clerk import Clerk
+from pds_stream.belief.incidents import UNNAMED, Incident, liveliest
+from pds_stream.belief.inquiry import Inquiry, inquire
+from pds_stream.belief.measures import DAMAGE, DEAD, NEED, RECOVERY, is_broken, reading_order
+from pds_stream.belief.standing import LIFETIME, Standing, standing_from, with_standing
+from pds_stream.belief.understanding import understand
+from pds_stream.belief.vocabulary import Vocabulary
+from pds_stream.errors import PdsError
+from pds_stream.records.events import EPOCH
+from pds_stream.records.findings import Belief, Change, Finding
+from pds_stream.records.places import Place
+from pds_stream.records.readings import Report
+from pds_stream.settings.engine import Settings
+
+MAX_ATTENDED = 5
+
+
+class MemoryState(Struct):
+    latest: datetime
+    incidents: list[tuple[str, Incident]]
+    files: list[File]
+    standing: list[Standing]
+
+
+class Memory:
+    """Only `absorb`, `retract`, `watch`, `revised` and `erase` change it."""
+
+    def __init__(self, settings: Settings, places: Places) -> None:
+        self._settings = settings
+        self._zone = settings.zone
+        self._archive = Archive(settings.belief, places)
+        self._clerk = Clerk(self._archive, self._zone)
+        self._vocabulary = Vocabulary(settings.claims.counts, settings.claims.conditions)
+        self._standing: list[Standing] = []
+        self._latest = EPOCH
+
+    def absorb(self, report: Report) -> list[Change]:
+        """File a report's claims, and return the material changes of belief."""
+        self._latest = max(self._latest, report.time)
+        return self._clerk.absorb(report)
+
+    def retract(
+        self,
+        document_id: str,
+        claim: int | str | None = None,
+        now: datetime | None = None,
+        replaced: bool = False,
+    ) -> list[Change]:
+        """Withdraw a report, or one claim by its position or measure, from `now` on.
+
+        Later copies of it stay withdrawn too, unless it is only `replaced` by a new version.
+        """
+        return self._clerk.retract(document_id, claim, now or self._latest, replaced)
+
+    def ask(
+        self, text: str, now: datetime, as_of: datetime | None = None, incident: str | None = None
+    ) -> Finding:
+        """The answer from the reports that had arrived by `as_of`, or from all of them."""
+        return self._inquire(text, now, as_of, incident).finding
+
+    def knowledge(self, text: str, now: datetime, as_of: datetime | None = None) -> BKB:
+        """The BKB from which `ask` infers this answer's probabilities; empty if it has none."""
+        network = self._inquire(text, now, as_of, None).network
+        return network.reasoner.bkb if network else BKB(())
+
+    def watch(self, commander: str, episode: str, text: str, now: datetime) -> Finding:
+        """Answer a commander's question, and keep it standing."""
+        inquiry = self._inquire(text, now, None, None)
+        if standing := standing_from(commander, episode, inquiry, now, self._archive):
+            self._standing = with_standing(self._standing, standing)
+        return inquiry.finding
+
+    def revised(self, now: datetime) -> list[tuple[str, str, Finding]]:
+        """The standing answers that have flipped since the last call, with who asked and where."""
+        touched, self._clerk.touched = self._clerk.touched, {}
+        if not touched:
+            return []
+        self._standing = [q for q in self._standing if now - q.asked <= LIFETIME]
+        inquiries: dict[tuple[str, str | None], Inquiry] = {}
+        flipped = []
+        for question in self._standing:
+            if not question.is_touched(touched):
+                continue
+            key = (question.text, question.incident)
+            if key not in inquiries:
+                inquiries[key] = self._inquire(question.text, now, None, question.incident)
+            inquiry = inquiries[key]
+            question.note_open(inquiry)
+            if question.is_flipped(inquiry.finding, self._settings.belief.material_ratio):
+                question.note_told(inquiry, self._archive)
+                flipped.append((question.commander, question.episode, inquiry.finding))
+        return flipped
+
+    def find_out(self, commander: str) -> str | None:
+        """The unknown that most sways a standing answer; else a gap at the most urgent places."""
+        open_ = [q for q in reversed(self._standing) if q.commander == commander and q.unknown]
+        if open_:
+            return wording.sentence(max(open_, key=lambda q: q.doubt).unknown or "")
+        for incident, place in self._urgent():
+            beliefs = self._archive.beliefs(incident, place.id)
+            for measure in (DEAD, DAMAGE):
+                belief = beliefs.get(measure)
+                if belief is None or belief.disputed or belief.unconfirmed:
+                    doubt = "reports disagree" if belief and belief.disputed else "only an estimate"
+                    reason = doubt if belief else "nothing is reported"
+                    return wording.sentence(f"{wording.subject(measure, place)}: {reason}")
+        return None
+
+    def situation(self, incident: str | None = None) -> list[Belief]:
+        """Every belief, of one incident or all: each incident's totals, then its worst places."""
+        dossiers: dict[tuple[str, str], dict[str, Belief]] = {}
+        for file in self._archive.files.values():
+            if file.belief and incident in (None, file.incident):
+                dossiers.setdefault(file.key[:2], {})[file.measure] = file.belief
+        scores = {key: severity(beliefs) for key, beliefs in dossiers.items()}
+        worst: dict[str, float] = {}
+        for (name, _), score in scores.items():
+            worst[name] = max(worst.get(name, 0.0), score)
+        order = sorted(scores, key=lambda k: (-worst[k[0]], k[0], k[1] != WHOLE, -scores[k], k[1]))
+        return [dossiers[key][m] for key in order for m in sorted(dossiers[key], key=reading_order)]
+
+    def node(self, place: Place | None, incident: str | None) -> str:
+        """The MTG node: how a place stands, coarsely, and without saying which place it is."""
+        if not self._archive.files:
+            return ""
+        name = self._current() if incident is None else incident
+        beliefs = self._archive.beliefs(name, self._archive.subject_id(name, place))
+        parts = []
+        for measure in sorted(beliefs, key=reading_order):
+            belief = beliefs[measure]
+            if measure == DEAD and belief.estimate is not None:
+                low = 10 ** int(math.log10(max(1.0, belief.estimate)))
+                parts.append(f"dead {low:,}-{10 * low:,}" if belief.estimate else "dead 0")
+            elif measure in (NEED, RECOVERY):
+                parts.append("in need" if measure == NEED else "recovering")
+            elif measure == DAMAGE or is_broken(measure, belief.level):
+                parts.append(f"{measure} {belief.level}")
+        return ", ".join(parts)
+
+    def attention(self) -> tuple[str, ...]:
+        """The few places that most call for action: badly hit, cut off, in need, in the news."""
+        return tuple(dict.fromkeys(place.name for _, place in self._urgent()))
+
+    def erase(self, commander: str) -> None:
+        self._standing = [q for q in self._standing if q.commander != commander]
+
+    def snapshot(self) -> MemoryState:
+        return MemoryState(
+            self._latest,
+            deepcopy(list(self._archive.incidents.items())),
+            [copy(file) for file in self._archive.files.values()],
+            [copy(question) for question in self._standing],
+        )
+
+    @classmethod
+    def restore(cls, state: MemoryState, settings: Settings, places: Places) -> Self:
+        memory = cls(settings, places)
+        memory._latest = state.latest
+        memory._standing = [copy(question) for question in state.standing]
+        archive = memory._archive
+        archive.incidents = OrderedDict(deepcopy(state.incidents))
+        for file in state.files:
+            archive.add(copy(file))
+        for file in archive.files.values():
+            archive.rank(file)
+        return memory
+
+    def _current(self) -> str:
+        return next(iter(liveliest(self._archive.incidents, self._latest)), UNNAMED)
+
+    def _urgent(self) -> list[tuple[str, Place]]:
+        leaders = (key for key, _ in islice(self._archive.urgent.top(None), MAX_ATTENDED))
+        return [(key[0], place) for key in leaders if (place := self._archive.place(*key))]
+
+    def _inquire(
+        self, text: str, now: datetime, as_of: datetime | None, incident: str | None
+    ) -> Inquiry:
+        if as_of and as_of.tzinfo is None:
+            as_of = as_of.replace(tzinfo=self._zone)
+        local = min(now, as_of or now).astimezone(self._zone)
+        nearby = incident or self._current()
+        try:
+            question = understand(text, local, self._archive, self._vocabulary, nearby)
+        except PdsError as error:
+            return Inquiry(Finding(question=text, text=str(error)))
+        as_of = min(filter(None, (question.as_of, as_of)), default=None)
+        question = structs.replace(
+            question,
+            as_of=as_of if as_of and as_of < now else None,
+            incident=question.incident or incident,
+        )
+        return inquire(text, question, self._archive, now, self._zone)

@@ -1,0 +1,93 @@
+"""Who stands behind a claim, and how far they are trusted."""
+
+import re
+from typing import NamedTuple
+
+from pds_stream.records.claims import Claim
+from pds_stream.settings.belief import BeliefSettings
+
+HEARSAY = 0.8  # What is left of an origin's reliability when nobody known passes its words on.
+
+_OFFICIAL = re.compile(
+    r"\b(officials?|authorit\w+|police|government|govt|gov|governor|mayor|president|minist\w+"
+    r"|secretary|council|department|bureau|(city|town) hall|civil (defen[cs]e|protection)"
+    r"|(disaster|emergency)( \w+){0,2} (agency|office|management|services?)|military|army|navy"
+    r"|armed forces|coast ?guard|fire (service|brigade)|sheriff|coroner|\w*drrm[co]|ndcc|[nsp]dma"
+    r"|bnpb|fema|dswd|noaa|nws|usgs)\b"
+)
+_AGENCY = re.compile(
+    r"\b(red cross|red crescent|ifrc|icrc|un|united nations|ocha|unicef|unhcr|who|wfp|iom|usaid"
+    r"|oxfam|msf|caritas|hospital|clinic|(field|medical|assessment|survey) team|survey)\b"
+)
+_CROWD = re.compile(
+    r"^@|\b(social|twitter|tweets?|facebook|instagram|reddit|telegram|whatsapp|tiktok|bluesky"
+    r"|mastodon|sms|anonymous|unknown|unverified|rumou?rs?|blog|residents?|witness\w*)\b"
+)
+# Such words name a kind of speaker: two reports that use them may quote different people.
+_NOBODY_IN_PARTICULAR = re.compile(
+    r"((local|senior|government|disaster|provincial|regional) )*"
+    r"(officials?|authorities|reports?|sources?|media|rescuers|aid workers)"
+)
+
+
+class Origin(NamedTuple):
+    """`speaker` tells one origin from another, and is None when the words could be anybody's."""
+
+    name: str | None
+    speaker: str | None
+    trust: float
+    firsthand: bool
+
+
+def origin_of(claim: Claim, source: str | None, settings: BeliefSettings) -> Origin:
+    """The claim's own origin, else its report's source, else nobody."""
+    carrier, quoted = _key(source), _key(claim.origin)
+    carried = _trust(carrier, settings)
+    known = bool(carrier) and (not _CROWD.search(carrier) or _rated(carrier, settings) is not None)
+    if quoted and not (known and _holds(carrier, quoted)):
+        trust = _trust(quoted, settings) * (1 if known else HEARSAY)
+        if carried < settings.unnamed:  # A distrusted source gains nothing by quoting others.
+            trust = min(trust, carried)
+        name = _as_written(quoted, claim.words)
+        if not (_NOBODY_IN_PARTICULAR.fullmatch(quoted) or _CROWD.search(quoted)):
+            return Origin(name, _speaker(quoted), trust, firsthand=False)
+        if known:
+            return Origin(f"{name}, via {source}", carrier, max(trust * HEARSAY, carried), False)
+        return Origin(name, None, trust, firsthand=False)
+    if claim.official and _rated(carrier, settings) is None:
+        carried = max(carried, settings.official * HEARSAY if known else settings.named)
+    return Origin(source, _speaker(carrier) if known else None, carried, firsthand=known)
+
+
+def _key(name: str | None) -> str:
+    return " ".join((name or "")[:200].casefold().replace(".", "").split()).removeprefix("the ")
+
+
+def _holds(name: str, part: str) -> bool:
+    return f" {part} " in f" {name} "
+
+
+def _speaker(key: str) -> str:
+    return next((body for body in ("red cross", "red crescent") if body in key), key)
+
+
+def _rated(key: str, settings: BeliefSettings) -> float | None:
+    """The configured reliability under the longest name that this one holds."""
+    rated = [name for name in settings.reliability if _holds(key, _key(name))]
+    return settings.reliability[max(rated, key=len)] if rated else None
+
+
+def _trust(key: str, settings: BeliefSettings) -> float:
+    if (rated := _rated(key, settings)) is not None:
+        return rated
+    if not key or _CROWD.search(key):
+        return settings.unnamed
+    if _AGENCY.search(key):
+        return settings.agency
+    return settings.official if _OFFICIAL.search(key) else settings.named
+
+
+def _as_written(key: str, words: str) -> str:
+    if found := re.search(rf"\b{re.escape(key)}\b", words, re.IGNORECASE):
+        return found[0]
+    return key.upper() if re.fullmatch(r"[a-z]{2,3}|\w*drrm[co]|ocha", key) else key

@@ -1,0 +1,122 @@
+"""From a question's text to its meaning: its times, incident, places and form."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from itertools import islice
+
+from msgspec import structs
+
+from pds_stream.belief import wording
+from pds_stream.belief.archive import Archive
+from pds_stream.belief.english import PLACE, read_english, strangers
+from pds_stream.belief.incidents import HAZARD, aliases, hazards_in
+from pds_stream.belief.moments import take_moments
+from pds_stream.belief.questions import FORMS, Question
+from pds_stream.belief.vectors import read_vector
+from pds_stream.belief.vocabulary import Vocabulary
+from pds_stream.errors import PdsError
+from pds_stream.records.places import Place, PlaceMention
+
+MAX_QUESTION_CHARACTERS = 2_000
+MAX_PLACES = 6
+_INCIDENTS_NAMED = 50  # The latest ones can be named in words, and any by its id in a vector.
+_ASIDE = re.compile(r"\baccording to [^,?]*", re.IGNORECASE)
+_CONTRACTIONS = (
+    ("n't", " not"),
+    ("what's", "what is"),
+    ("how's", "how is"),
+    ("where's", "where is"),
+)
+
+
+def understand(
+    text: str, now: datetime, archive: Archive, vocabulary: Vocabulary, current: str | None
+) -> Question:
+    """Places are looked for near the `current` incident. Raises PdsError with the forms known."""
+    if len(text) > MAX_QUESTION_CHARACTERS:
+        raise PdsError(f"A question can have up to {MAX_QUESTION_CHARACTERS:,} characters.")
+    tidy = " ".join(text.replace("’", "'").replace(PLACE, " ").split())
+    since, as_of, rest = take_moments(_ASIDE.sub(" ", tidy), now)
+    hazard = next(iter(hazards_in(rest)), None)
+    incident, rest = _take_incident(rest, archive)
+    is_vector = rest.lstrip().startswith("[")
+    rest = " ".join((rest if is_vector else HAZARD.sub(" ", rest)).split())
+    places, rest = _take_places(rest, archive, incident or current)
+    unknown = [] if is_vector else strangers(rest, vocabulary, bool(places))
+    if any(word.islower() for word in unknown):  # People type names in lower case.
+        names = re.compile(rf"\b(?:{'|'.join(unknown)})\b")
+        whole = names.sub(lambda name: name[0].title(), rest)
+        for place in places:
+            whole = whole.replace(PLACE, place.name, 1)
+        places, rest = _take_places(whole, archive, incident or current)
+        unknown = strangers(rest, vocabulary, bool(places))
+    lower = rest.lower()
+    for short, full in _CONTRACTIONS:
+        lower = lower.replace(short, full)
+    if is_vector:
+        unknown = re.findall(rf"\b(?:place|within|incident) ?= ?([^,\]{PLACE} ][^,\]]*)", rest)
+    question = (read_vector if is_vector else read_english)(lower, places, vocabulary)
+    if question is None:
+        examples = " ".join(f'"{form}"' for form in FORMS)
+        raise PdsError(
+            f"The question was not understood. These forms are: {examples} "
+            'Any can end with a time, such as "as of 10 November 06:00".'
+        )
+    if len(places) > MAX_PLACES:
+        named = wording.listed(place.name for place in places)
+        raise PdsError(f"A question can name up to {MAX_PLACES} places, and this has {named}.")
+    return structs.replace(
+        question,
+        incident=incident,
+        hazard=hazard,
+        since=since.astimezone(UTC) if since and question.form == "change" else None,
+        as_of=as_of.astimezone(UTC) if as_of else None,
+        strangers=tuple(unknown),
+    )
+
+
+def _take_incident(text: str, archive: Archive) -> tuple[str | None, str]:
+    """The incident that the text names, by id, alias or "the Bohol quake", and the rest."""
+    stated = re.search(r"\bincident ?= ?([^,\]]+)", text)
+    if stated and stated[1].strip() in archive.incidents:
+        return stated[1].strip(), text.replace(stated[0], " ")
+    best: tuple[int, str | None, str] = (0, None, text)
+    lower, hazards = text.lower(), hazards_in(text)
+    for name in islice(reversed(archive.incidents), _INCIDENTS_NAMED):
+        if len(name) > 2 and not name.isalpha() and name.lower() in lower:
+            return name, re.sub(re.escape(name), " ", text, flags=re.IGNORECASE)
+        own = hazards_in(name.replace("_", " "))
+        rest, found = text, 0
+        for word in aliases(name, archive.incidents[name]):
+            if word not in lower:
+                continue
+            pattern = rf"\b{word}\b(?:'s)?"
+            if archive.places.find_places(f"in {word.title()}", name):
+                # A place in an id names the incident only beside its hazard.
+                if own and hazards and not {*own} & {*hazards}:
+                    continue
+                pattern += rf"(?= {HAZARD.pattern})"
+            rest, times = re.subn(pattern, " ", rest, flags=re.IGNORECASE)
+            found += bool(times)
+        if found > best[0]:
+            best = (found, name, rest)
+    return best[1], best[2]
+
+
+def _take_places(text: str, archive: Archive, incident: str | None) -> tuple[list[Place], str]:
+    mentions: Sequence[PlaceMention] = archive.places.find_places(text, incident or None)
+    places: list[Place] = []
+    pieces, end = [], 0
+    for mention in mentions:
+        between = text[end : mention.start]
+        # "Palo, Leyte" is one place.
+        qualifies = (
+            places and between.strip() in (",", "in", "(") and mention.place.id in places[-1].within
+        )
+        if not qualifies:
+            pieces.append(between + PLACE)
+            if all(mention.place.id != place.id for place in places):
+                places.append(mention.place)
+        end = mention.end
+    return places, "".join(pieces) + text[end:]

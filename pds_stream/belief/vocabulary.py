@@ -1,0 +1,188 @@
+"""The words with which questions name measures, levels and thresholds."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from pds_stream.belief.measures import DAMAGE, DEAD, FAMILIES, NEED, RECOVERY, SERVICES
+from pds_stream.belief.questions import Test
+
+
+def words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b")
+
+
+_HOUSES = r"(?:houses?|homes?|dwellings?)"
+_BUILDINGS = r"(?:buildings?|structures?)"
+_RAZED = r"(?:destroyed|flattened|razed|lost|levell?ed|collapsed|destruction)"
+_COUNTS = {  # The first to match a word takes it.
+    "houses_damaged": rf"{_HOUSES}[^?]{{0,30}}? damaged?(?: or destroyed)?|damaged {_HOUSES}",
+    "houses_destroyed": rf"{_HOUSES}[^?]{{0,30}}? {_RAZED}|{_RAZED} {_HOUSES}",
+    "buildings_damaged": rf"{_BUILDINGS}[^?]{{0,30}}? damaged|damaged {_BUILDINGS}",
+    "buildings_destroyed": rf"{_BUILDINGS}[^?]{{0,30}}? {_RAZED}|{_RAZED} {_BUILDINGS}",
+    "missing": "missing|unaccounted(?: for)?",
+    "injured": "injur(?:ed|y|ies)|hurt|wounded",
+    "displaced": "displace(?:d|ment)|homeless|evacu(?:ated|ees?)|fled|lost their homes",
+    DEAD: "dead|deaths?|died?|dying|kill(?:ed|s)?|fatalit(?:y|ies)|casualt(?:y|ies)|perished"
+    "|bodies|body count|lives|loss of life|lost (?:the )?(?:most|more) people|deadl(?:y|ier|iest)",
+    "affected": r"(?<!worst )(?<!worse )(?<!most )(?<!more )(?<!least )(?<!less )(?<!badly )"
+    "(?:affected|impacted)",
+}
+_CONDITIONS = {
+    "airport": "airports?|airfields?|airstrips?|runways?",
+    "port": "(?:sea)?ports?|harbou?rs?|piers?",
+    "road": "roads?|highways?|bridges?",
+    "power": "power|electricity|blackouts?",
+    "water": "water(?: supply)?",
+    "communications": "communications?|comms|(?:tele)?phones?(?: lines)?|internet|cell service",
+    RECOVERY: "recovering|recovery|rebuilding|reconstruction",
+    DAMAGE: "(?:un)?damaged?|destroyed|destruction|devastat(?:ed|ion)|ruins|ruined|wrecked|hit"
+    "|affected|impact(?:ed)?|recovered|rebuilt|repaired|back to normal|suffer(?:ed|ing)?",
+}
+_NEEDS = {
+    "food": "food|rice|meals",
+    "water": "water",
+    "shelter": "shelters?|tents|tarpaulins|tarps",
+    "medicine": "medicines?|medical(?: \\w+)?|doctors|drugs",
+    "fuel": "fuel|diesel|petrol|gasoline",
+    "rescue": "rescue(?:rs)?",
+    "sanitation": "sanitation|toilets|latrines",
+    "clothing": "clothing|clothes|blankets",
+    "blood": "blood",
+    "security": "security",
+}
+NEEDING = words("need(?:s|ed|ing)?|requir(?:e|es|ed)|short of|shortages?|lack(?:s|ing)?")
+_BROKEN = words(
+    "closed|blocked|shut|cut|impassable|unusable|out|outages?|off|down|without|blackouts?|lost"
+    "|damaged|destroyed|inaccessible"
+)
+_WORKING = words(
+    "(?:re)?open(?:ed)?|passable|clear(?:ed)?|usable|use|work(?:s|ing)?|operat(?:ional|ing)"
+    "|restored|back|running|up|available|accessible|functioning|land"
+)
+_NEGATION = words(r"(?<!or )not|no longer|no")
+_SEVERE = words(
+    "severe(?:ly)?|badly|heav(?:y|ily)|serious(?:ly)?|hard|destroyed|devastated|ruins|wrecked"
+    "|catastrophic|major|bad"
+)
+_LIGHT = words(
+    "light(?:ly)?|minor|slight(?:ly)?|undamaged|recovered|rebuilt|repaired|back to normal"
+)
+_NUMBER = (
+    r"(?P<digits>\d{1,12}(?:[, ]\d{3}){0,3}(?:\.\d+)?|an?(?= [htm])|one|two|three|five|ten|twenty"
+    r"|fifty) ?(?P<scale>k\b|m\b|hundred|thousand|million)?"
+)
+THRESHOLD = re.compile(
+    r"(?:(?P<least>\bat least|\bno (?:fewer|less) than|\breach(?:ed)?|>=)"
+    r"|(?P<most>\bat most|\bno more than|\bup to|<=)"
+    r"|(?P<above>\b(?:more|greater|higher) than|\bover|\babove|\bexceed\w*|\b(?:sur)?pass\w*"
+    r"|\btop(?:ped|s)|>)"
+    r"|(?P<below>\b(?:fewer|less|lower) than|\bunder|\bbelow|<))?"
+    rf" ?\b{_NUMBER}(?P<plus>\+| or more)?(?![\w.]\w)"
+)
+_VALUES = {"two": 2, "three": 3, "five": 5, "ten": 10, "twenty": 20, "fifty": 50}
+_SCALES = {"hundred": 100, "k": 1000, "thousand": 1000, "m": 10**6, "million": 10**6}
+_PATTERNS = {name: words(pattern) for name, pattern in (_COUNTS | _CONDITIONS).items()}
+_NEED_PATTERNS = {name: words(pattern) for name, pattern in _NEEDS.items()}
+KNOWN = words(
+    "|".join((*_COUNTS.values(), *_CONDITIONS.values(), *_NEEDS.values(), _HOUSES, _BUILDINGS))
+    + "".join(f"|{p.pattern}" for p in (NEEDING, _BROKEN, _WORKING, _SEVERE, _LIGHT))
+)
+
+
+class Named(NamedTuple):
+    start: int
+    measure: str
+    is_count: bool
+
+
+class Vocabulary:
+    """The standard measures, and those that the settings add."""
+
+    def __init__(self, counts: Collection[str] = (), conditions: Collection[str] = ()) -> None:
+        self.counts = {*_COUNTS, *counts}
+        self._patterns = {
+            name: words(r"s?\b[^?]{0,20}?\b".join(re.escape(w.rstrip("s")) for w in spelt) + "s?")
+            for name in sorted({*counts, *conditions} - {*_PATTERNS, NEED})
+            if (spelt := re.findall(r"[^\W_]+", name.lower()))
+        } | _PATTERNS
+
+    def knows(self, measure: str) -> bool:
+        return measure.removeprefix(FAMILIES) in self._patterns or measure == NEED
+
+    def is_count(self, measure: str) -> bool:
+        return measure.removeprefix(FAMILIES) in self.counts
+
+    def without_measures(self, text: str) -> str:
+        for pattern in self._patterns.values():
+            text = pattern.sub(" ", text)
+        return text
+
+    def measures(self, text: str) -> list[Named]:
+        """The measures that the text names, in order."""
+        found = []
+        families = re.search(r"\b(families|households)\b", text)
+        for measure, pattern in self._patterns.items():
+            for match in pattern.finditer(text):
+                unit = FAMILIES if families and measure in ("displaced", "affected") else ""
+                found.append(Named(match.start(), unit + measure, measure in self.counts))
+                text = text.replace(match[0], " " * len(match[0]), 1)
+        if not any(named.is_count for named in found):
+            if toll := re.search(r"\btolls?\b", text):
+                found.append(Named(toll.start(), DEAD, True))
+            elif houses := re.search(rf"\bmany {_HOUSES}\b", text):
+                found.append(Named(houses.start(), "houses_destroyed", True))
+        return sorted(found)
+
+    def tests(self, text: str) -> Iterator[Test]:
+        """What the text requires: each threshold of its nearest count, then any condition."""
+        named = self.measures(text)
+        counts = [n for n in named if n.is_count]
+        for match in THRESHOLD.finditer(text):
+            if counts and (
+                match["digits"][0].isdigit()
+                or match.lastgroup != "digits"
+                or match[0].strip() != match["digits"]
+            ):
+                after = [n for n in counts if 0 <= n.start - match.end() < 25]
+                nearest = min(after or counts, key=lambda n: abs(n.start - match.end()))
+                yield _count_test(nearest.measure, match)
+        conditions = [n.measure for n in named if not n.is_count]
+        if NEEDING.search(text) and (items := needs_in(text)):
+            yield Test(NEED, (items[0],))
+        elif conditions:
+            yield level_test(min(conditions, key=lambda measure: measure == DAMAGE), text)
+
+
+def needs_in(text: str) -> list[str]:
+    return [need for need, pattern in _NEED_PATTERNS.items() if pattern.search(text)]
+
+
+def level_test(measure: str, text: str) -> Test:
+    negated = bool(_NEGATION.search(text))
+    if measure in SERVICES:
+        return Test(measure, (SERVICES[measure][bool(_BROKEN.search(text)) != negated],))
+    if measure == RECOVERY:
+        return Test(measure, ("under_way",))
+    if measure != DAMAGE:
+        return Test(measure, (re.findall(r"\w+", text)[-1],))
+    if _LIGHT.search(text):
+        levels = {"light"}
+    elif "moderate" in text:
+        levels = {"moderate"}
+    else:
+        levels = {"severe"} if _SEVERE.search(text) else {"moderate", "severe"}
+    return Test(
+        DAMAGE, tuple(sorted({"light", "moderate", "severe"} - levels if negated else levels))
+    )
+
+
+def _count_test(measure: str, match: re.Match[str]) -> Test:
+    digits = re.sub("[, ]", "", match["digits"])
+    base = float(digits) if digits[0].isdigit() else _VALUES.get(digits, 1)
+    value = round(base * _SCALES.get(match["scale"], 1))
+    if match["above"] or match["least"] or match["plus"]:
+        return Test(measure, low=max(1, value + bool(match["above"])))
+    if match["below"] or match["most"]:
+        return Test(measure, high=max(0, value - bool(match["below"])))
+    return Test(measure, low=value - value // 20, high=value + value // 20)

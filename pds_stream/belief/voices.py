@@ -1,0 +1,167 @@
+"""Testimony gathered into voices: one for each thing that each origin says."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from pds_stream.belief.testimony import MAX_WITNESSES, Testimony
+from pds_stream.settings.belief import BeliefSettings
+
+HEDGED = 0.5  # What is left of a claim's weight when it is an estimate.
+_CONFIRMATION = 1 / 3  # What each further unnamed witness adds: four weigh as much as two named.
+_SAME_FIGURE = 0.02
+
+
+@dataclass(slots=True, eq=False)
+class Voice:
+    """`said` is its best witness. `weight` starts from `trust`, and `note` says why it fell.
+
+    A voice heard `via` another place, a part of this one, names that place.
+    """
+
+    said: Testimony
+    witnesses: tuple[Testimony, ...]
+    time: datetime
+    value: float
+    trust: float
+    weight: float
+    official: bool
+    estimated: bool
+    note: str | None = None
+    via: str | None = None
+
+    @property
+    def documents(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(t.document for t in (self.said, *self.witnesses)))
+
+    def discount(self, factor: float, note: str) -> None:
+        self.weight *= factor
+        if factor <= 0.5 and (self.note is None or not factor):
+            self.note = note
+
+
+@dataclass(slots=True)
+class Hearing:
+    """All voices on one subject. The `lead` is believed; `feared` is a far higher estimate."""
+
+    voices: list[Voice]
+    lead: Voice | None = None
+    feared: Voice | None = None
+
+    @property
+    def standing(self) -> list[Voice]:
+        return [voice for voice in self.voices if voice.weight]
+
+
+def gather(
+    testimonies: Sequence[Testimony], settings: BeliefSettings, exclusive: bool = True
+) -> list[Voice]:
+    """Voices in order of time; those denied, or replaced by their own origin, weigh nothing.
+
+    Figures are `exclusive` when an origin can hold only one at a time, unlike needs.
+    """
+    groups: dict[tuple[object, ...], list[Testimony]] = {}
+    first_heard: dict[float | None, datetime] = {}
+    denials = []
+    for said in testimonies:
+        if said.status == "denied":
+            denials.append(said)
+        else:
+            groups.setdefault((said.speaker, said.figure, said.status, said.partial), []).append(
+                said
+            )
+            first_heard.setdefault(said.value, said.dated)
+    voices = [_voice(group, first_heard[group[0].value], settings) for group in groups.values()]
+    voices.sort(key=lambda voice: (voice.time, voice.value))
+    if exclusive:
+        _replace_earlier(voices)
+    for denial in denials:
+        _deny(denial, voices)
+    return voices
+
+
+def same_figure(one: Testimony, other: Testimony) -> bool:
+    if one.value is None or other.value is None:
+        return one.figure == other.figure
+    return abs(one.value - other.value) <= _SAME_FIGURE * other.value and (
+        one.value == other.value or is_round(one.value, 2)
+    )
+
+
+def is_round(value: float, digits: int = 1) -> bool:
+    return value >= 10**digits and len(f"{value:.0f}".rstrip("0")) <= digits
+
+
+def hours_between(earlier: datetime, later: datetime) -> float:
+    return (later - earlier).total_seconds() / 3600
+
+
+def halved(hours: float, half_life: float, floor: float) -> float:
+    return max(floor, float(0.5 ** (max(0.0, hours) / half_life)))
+
+
+def heaviest(voices: Iterable[Voice]) -> Voice | None:
+    """The best voice for the figure with the most weight behind it; the later one on a tie."""
+    backing: dict[object, float] = {}
+    heard = list(voices)
+    for voice in heard:
+        backing[voice.said.figure] = backing.get(voice.said.figure, 0.0) + voice.weight
+    return max(reversed(heard), key=lambda v: (backing[v.said.figure], v.weight), default=None)
+
+
+def _voice(group: list[Testimony], first_heard: datetime, settings: BeliefSettings) -> Voice:
+    said = group[0] if len(group) == 1 else max(group, key=lambda t: (t.trust, t.firsthand))
+    weight = said.trust
+    if said.speaker is None:
+        others = min(len({t.document for t in group}), MAX_WITNESSES) - 1
+        weight += settings.unnamed * _CONFIRMATION * others
+    # A figure passed on is as old as its first telling; only its own origin can renew it.
+    if said.value is None:
+        time = group[-1].dated
+    elif renewals := [t.dated for t in group if t.firsthand or t.corrects]:
+        time = renewals[-1]
+    else:
+        time = group[0].dated if said.speaker or said.confirmed else first_heard
+    if said.value is None or said.firsthand:
+        said = max(reversed(group), key=lambda t: (t.trust, t.firsthand))
+    official = said.trust > settings.agency
+    estimated = said.status == "estimated"
+    return Voice(
+        said, tuple(group), time, said.value or 0.0, said.trust, weight, official, estimated
+    )
+
+
+def _replace_earlier(voices: Sequence[Voice]) -> None:
+    """An origin's later word replaces its earlier, but a higher fear leaves its count standing."""
+    later: dict[str, list[Voice]] = {}
+    for voice in reversed(voices):
+        if voice.said.speaker is None:
+            continue
+        newer = later.setdefault(voice.said.speaker, [])
+        if any(_replaces(new, voice) for new in newer):
+            voice.discount(0, "replaced by the same origin")
+        elif not voice.said.partial:
+            newer.append(voice)
+
+
+def _replaces(new: Voice, old: Voice) -> bool:
+    together = new.said.document == old.said.document and new.time == old.time
+    if new.estimated and not old.estimated:
+        return new.value < old.value and not together
+    if together:  # Of one report's counts the largest is the total; its conditions may differ.
+        return old.said.value is not None and new.estimated == old.estimated
+    return True
+
+
+def _deny(denial: Testimony, voices: Sequence[Voice]) -> None:
+    for voice in voices:
+        if not same_figure(denial, voice.said):
+            continue
+        if voice.time > denial.dated:
+            reasserted = voice.said.value is None or (voice.said.speaker and voice.official)
+            if not reasserted and not (voice.said.firsthand and voice.trust > denial.trust):
+                voice.discount(0, "denied")
+        elif voice.official and denial.trust < voice.trust / 2 and not denial.corrects:
+            voice.discount(0.7, "contested")
+        else:
+            voice.discount(0, "denied")

@@ -1,0 +1,83 @@
+"""Figures, subjects and times in plain words."""
+
+from collections.abc import Iterable
+from datetime import datetime, tzinfo
+
+from pds_stream.belief.measures import DAMAGE, NEED, RECOVERY
+from pds_stream.belief.voices import Voice
+from pds_stream.records.places import Place
+
+_BOUNDS = {"at_least": "at least ", "at_most": "up to ", "about": "about "}
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value == round(value) else f"{value:,.1f}"
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100%: no report is that good."""
+    return f"{min(max(probability, 0.01), 0.99):.0%}"
+
+
+def moment(time: datetime, zone: tzinfo) -> str:
+    local = time.astimezone(zone)
+    return f"{local.day} {local:%b %H:%M}"
+
+
+def listed(items: Iterable[str], joint: str = "and") -> str:
+    *most, last = list(items) or [""]
+    return f"{', '.join(most)} {joint} {last}" if most else last
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def noun(measure: str) -> str:
+    return measure.replace("_", " ")
+
+
+def where(place: Place | None) -> str:
+    return f"in {place.name}" if place else "overall"
+
+
+def subject(measure: str, place: Place | None) -> str:
+    return f"{'needs' if measure == NEED else noun(measure)} {where(place)}"
+
+
+def figure(voice: Voice) -> str:
+    said = voice.said
+    if voice.via:
+        return f"{'perhaps' if voice.estimated else 'at least'} {number(voice.value)}"
+    if said.bound == "range" and said.high:
+        return f"{number(voice.value)} to {number(said.high)}"
+    return _BOUNDS.get(said.bound, "") + number(voice.value)
+
+
+def condition(measure: str, level: str) -> str:
+    if measure == DAMAGE:
+        return f"{noun(level)} damage"
+    if measure == NEED:
+        return f"{noun(level)} needed"
+    return "recovery under way" if measure == RECOVERY else f"{noun(measure)} {noun(level)}"
+
+
+def says(voice: Voice, measure: str) -> str:
+    """What a voice holds, such as "at least 100 dead" or "airport closed"."""
+    if voice.said.level is not None and voice.said.value is None:
+        return condition(measure, voice.said.level)
+    return f"{figure(voice)} {noun(measure)}{' or destroyed' if voice.said.combined else ''}"
+
+
+def credit(voice: Voice, zone: tzinfo) -> str:
+    """Whose word it is, of when, and how firm."""
+    reports = len(voice.documents)
+    crowd = "an unattributed report" if reports == 1 else f"{reports} unattributed reports"
+    parts = [
+        f"the figure for {voice.via}" if voice.via and voice.said.value is not None else "",
+        f"said of {voice.via}" if voice.via and voice.said.value is None else "",
+        "unconfirmed" if voice.estimated else "",
+        "a part of the total" if voice.said.partial and not voice.estimated else "",
+        f"{voice.said.origin or crowd}, {moment(voice.time, zone)}",
+    ]
+    return "; ".join(filter(None, parts))
