@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from pds_stream.settings.section import Section
 
@@ -18,7 +18,7 @@ class BeliefSettings(Section, frozen=True):
     paper's probabilities, which ignore the evidence.
     """
 
-    reliability: dict[Annotated[str, Meta(min_length=1)], Reliability] = {}
+    reliability: dict[Annotated[str, Meta(min_length=1)], Reliability] = field(default_factory=dict)
     official: Reliability = 0.9
     agency: Reliability = 0.7
     named: Reliability = 0.6
