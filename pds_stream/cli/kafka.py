@@ -1,0 +1,45 @@
+"""Options of the commands that talk to Kafka."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+import msgspec
+
+from pds_stream.cli.account import describe
+from pds_stream.cli.options import config_option
+from pds_stream.records.events import DEFAULT_TEAM
+from pds_stream.records.messages import Message
+from pds_stream.settings.configuration import load_configuration
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+team_option = click.option("--team", default=DEFAULT_TEAM, show_default=True, help="The team.")
+
+
+def kafka_options(command: Command) -> Command:
+    """Add `bootstrap` and `prefix`. Each is None unless given, to let the configuration speak."""
+    bootstrap = click.option(
+        "--bootstrap", metavar="HOST:PORT", help="Kafka's address.  [default: 127.0.0.1:9092]"
+    )
+    prefix = click.option("--prefix", help="Names the topics and groups.  [default: pds]")
+    return bootstrap(prefix(command))
+
+
+def configured(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --config, --bootstrap and --prefix, and pass the Configuration that they make."""
+
+    @kafka_options
+    @config_option
+    @functools.wraps(command)
+    def run(config: Path | None, bootstrap: str | None, prefix: str | None, **rest: Any) -> None:
+        kafka = {"bootstrap": bootstrap, "prefix": prefix}
+        command(load_configuration(config, kafka=kafka), **rest)
+
+    return run
+
+
+def show(message: Message, as_json: bool) -> None:
+    click.echo(msgspec.json.encode(message) if as_json else describe(message) + "\n")

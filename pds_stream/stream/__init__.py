@@ -1,0 +1,1 @@
+"""Running on Kafka: inputs -> reading -> journal -> learning -> messages."""

@@ -1,0 +1,133 @@
+"""The reading stage: check and stamp each input, parse documents, and write the journal.
+
+It keeps no state, so any worker can read any partition, whichever teams its events belong to.
+"""
+
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from msgspec.structs import replace
+
+from pds_stream.errors import InvalidEvent
+from pds_stream.records.events import EPOCH, Document, Event
+from pds_stream.records.messages import Message, Rejected, stable_id
+from pds_stream.records.packing import pack
+from pds_stream.records.validation import reject, validate
+from pds_stream.settings.configuration import Configuration, changed_settings
+from pds_stream.settings.engine import Settings
+from pds_stream.stream.archive import Archive, Record, origin_of
+from pds_stream.stream.child import Child
+from pds_stream.stream.envelope import seal
+from pds_stream.stream.journal import Entry
+from pds_stream.stream.lease import Lease, Output
+from pds_stream.stream.topics import Topic, Topics
+from pds_stream.stream.transactions import Outgoing
+
+_RECORD_OVERHEAD = 4_096
+
+
+class Parser:
+    """Lives in a child process."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        # A missing model must fail here, where no user's event can be blamed for it.
+        self.parse([Document(time=EPOCH, text="Two people were injured in Lima.")])
+
+    def parse(self, documents: list[Document]) -> list[bytes]:
+        from pds_stream.reading.parser import parse_documents
+
+        return [pack(parse) for parse in parse_documents(documents, self._settings)]
+
+
+class Intake:
+    name = "reading"
+
+    def __init__(self, config: Configuration) -> None:
+        self._config = config
+        self._settings = changed_settings(config.settings)
+        self._parsers: list[Child[Parser]] = []
+
+    def inputs(self, topics: Topics) -> list[Topic]:
+        return [topics.documents, topics.actions]
+
+    def start(self) -> None:
+        make, daemon = partial(Parser, self._config.settings), self._config.daemon
+        while len(self._parsers) < daemon.parsers:
+            self._parsers.append(Child(make, daemon.work_seconds))
+        for parser in self._parsers:
+            parser.wait_until_ready()
+
+    def close(self) -> None:
+        while self._parsers:
+            self._parsers.pop().close()
+
+    def take(self, lease: Lease, archive: Archive) -> int:
+        return lease.checkpoint.offset
+
+    def release(self, lease: Lease) -> None:
+        """There is no state to drop."""
+
+    def tend(self, lease: Lease, stopping: bool) -> None:
+        """There is no state to save."""
+
+    def process(self, lease: Lease, records: Sequence[Record]) -> Output:
+        items = [self._admit(record) for record in records]
+        parses = iter(self._parse([item for item in items if isinstance(item, Document)]))
+        limit = self._config.kafka.max_message_bytes - _RECORD_OVERHEAD
+        rejects: list[Message] = []
+        entries = []
+        for record, item in zip(records, items, strict=True):
+            if isinstance(item, Rejected):
+                rejects.append(item)
+                continue
+            entry = Entry(
+                item, next(parses) if isinstance(item, Document) else None, self._settings
+            )
+            if len(value := seal(entry)) > limit:
+                value = seal(replace(entry, parse=None))  # The learning stage parses it again.
+            if len(value) > limit:
+                rejects.append(_reject(record, f"the event is over the limit of {limit:,} bytes"))
+            else:
+                partition = lease.topics.journal.partition_of(item.team)
+                entries.append(Outgoing(partition, item.team.encode(), value))
+        return Output(rejects, entries)
+
+    def refuse(self, record: Record, reason: str) -> Output:
+        return Output([_reject(record, reason)])
+
+    def _admit(self, record: Record) -> Event | Rejected:
+        try:
+            event = validate(record.value or b"", self._config.settings.zone)
+        except InvalidEvent as error:
+            return _reject(record, str(error))
+        except Exception as error:  # Whatever the bytes are, they must not stop the worker.
+            return _reject(record, f"not readable as an event ({type(error).__name__})")
+        id_ = event.id or stable_id("evt", origin_of(record, record.offset), record.timestamp)
+        return replace(event, id=id_, time=event.time or arrival(record))
+
+    def _parse(self, documents: list[Document]) -> list[bytes]:
+        """Share the documents out among the parsers, as cards are dealt."""
+        parsers = self._parsers[: len(documents)]
+        shares = [slice(number, None, len(parsers)) for number in range(len(parsers))]
+        pending = [
+            parser.start(Parser.parse, documents[share])
+            for parser, share in zip(parsers, shares, strict=True)
+        ]
+        parses = [b""] * len(documents)
+        for share, result in zip(shares, pending, strict=True):
+            parses[share] = result()
+        return parses
+
+
+def arrival(record: Record) -> datetime:
+    """When the record was sent, unless its producer's clock is missing or ahead of ours."""
+    if 0 < record.timestamp <= time.time() * 1000:
+        return EPOCH + timedelta(milliseconds=record.timestamp)
+    return datetime.now(UTC)
+
+
+def _reject(record: Record, reason: str) -> Rejected:
+    return reject(record.value or b"", reason, origin_of(record, record.offset), arrival(record))
