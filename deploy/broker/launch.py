@@ -46,12 +46,13 @@ def jars() -> Path:
 
 def properties_for(port: int, overrides: dict[str, object] | None = None) -> dict[str, object]:
     controller = f"{HOST}:{free_port()}"
+    protocols = "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL"
     properties = {
         "process.roles": "broker,controller",
         "node.id": 1,
         "listeners": f"PLAINTEXT://{HOST}:{port}",
         "controller.listener.names": "CONTROLLER",
-        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT",
+        "listener.security.protocol.map": f"{protocols},CONTROLLER:PLAINTEXT",
         "controller.quorum.voters": f"1@{controller}",
         "auto.create.topics.enable": "false",
         "offsets.topic.replication.factor": 1,
