@@ -1,50 +1,43 @@
 """One team's learner: decisions in, ranked next steps with their reasons out."""
 
-from collections import OrderedDict
+from collections.abc import Sequence
+from math import log
 
 from msgspec import Struct, structs
 
-from pds_stream.advice.ranking import chances, rank
-from pds_stream.advice.reasons import habit_reason, setting, untried_reason
+from pds_stream.advice.ranking import probabilities, rank
+from pds_stream.advice.roster import Roster, Score
+from pds_stream.advice.steps import make_plan
 from pds_stream.dtm.episodes import Episode, Episodes, EpisodesState
-from pds_stream.dtm.habit import Evidence, Forecast, Habit, HabitState
-from pds_stream.dtm.junctions import END, PRECEDENTS, Passage
-from pds_stream.dtm.state import START, Cues
-from pds_stream.dtm.table import TEAM, TOTAL
-from pds_stream.dtm.targets import Aim
+from pds_stream.dtm.habit import Habit, HabitState
+from pds_stream.dtm.junctions import END
+from pds_stream.dtm.state import Cues, State
 from pds_stream.irl.learner import RewardLearner, RewardLearnerState
 from pds_stream.records.events import Action, Observation, Outcome
-from pds_stream.records.transitions import Plan, Transition
+from pds_stream.records.transitions import Plan
 from pds_stream.settings.engine import Settings
 
 DEFAULT_LIMIT = 3
-
-
-class Score(Struct, array_like=True):
-    """Of the `predictions` that a decision followed, `hits` had put it first."""
-
-    decisions: int = 0
-    predictions: int = 0
-    hits: int = 0
+NEGLIGIBLE = 0.002  # Unless a limit is asked for, a step this unlikely is not worth the reading.
+UNHEARD_OF = 1e-6
 
 
 class Profile(Struct):
-    """All that the advisor holds under one commander's name."""
+    """What the advisor holds under one commander's name. `habits` maps last action to next."""
 
     commander: str
     decisions: int
     predictions: int
     hits: int
     open_episodes: list[str]
+    habits: dict[str, dict[str, float]]
 
 
 class AdvisorState(Struct):
     episodes: EpisodesState
     habit: HabitState
     rewards: RewardLearnerState
-    scores: dict[str, Score]
-    score: Score
-    shared: bool
+    roster: Roster
 
 
 class Advisor:
@@ -53,55 +46,63 @@ class Advisor:
         self._settings = settings.habit
         self._episodes = Episodes(settings.habit.max_open_episodes)
         self._habit = Habit(settings.habit)
-        self._scores: OrderedDict[str, Score] = OrderedDict()
-        self._score = Score()
-        self._shared = False  # Until a second person acts, the team's model is the first's own.
+        self._roster = Roster()
         self._fresh: tuple[tuple[str, str, Cues], Plan] | None = None
 
     def act(self, event: Action, before: Cues, after: Cues, weight: float = 1.0) -> None:
         """Learn a decision. Its `weight` is below 1 where it only followed this advisor."""
-        commander, action, junctions = event.commander, event.action, self._habit.junctions
-        episode = self._episodes.touch(event.episode)
-        score = self._enrol(commander)
-        for tally in (score, self._score):
-            tally.decisions += 1
-            if episode.advice is not None:
-                tally.predictions += 1
-                tally.hits += episode.advice == action
-        passage = self._habit.learn(self._person(commander), episode, before, action, weight)
-        passage.precedents.pop(event.episode, None)
-        passage.precedents[event.episode] = commander
-        if len(passage.precedents) > PRECEDENTS:
-            del passage.precedents[next(iter(passage.precedents))]
+        commander, name, action = event.commander, event.episode, event.action
+        time = event.time.timestamp() if event.time else 0.0
+        episode, junctions = self._episodes.touch(name), self._habit.junctions
+        if commander not in self._roster.scores:
+            self._admit()
+        self._roster.record(commander, episode.advice, action)
+        passage = self._habit.learn(self._person(commander), episode, before, action, time, weight)
+        passage.cite(name, commander)
         if event.target:
-            for holder in (passage, junctions.usage[action]):
-                holder.aim = holder.aim or Aim()
-                holder.aim.learn(action, event.target, episode, before)
-        self._carry_on(episode, action)
+            junctions.aim(passage, action, event.target, episode, before)
+        junctions.carry_on(episode.actions, action)
         origin = episode.state(before)
-        episode.take(action, event.target, event.time.timestamp() if event.time else 0.0)
+        episode.take(action, event.target, time)
+        episode.arrival = junctions.junction(action).enter(time)
         self._episodes.update(episode, event.context)
-        self.rewards.step(commander, event.episode, origin, action, episode.state(after))
-        self._look_ahead(commander, event.episode, episode, after)
+        state = episode.state(after)
+        self.rewards.step(commander, name, origin, action, state)
+        self._look_ahead(commander, name, episode, state)
 
     def observe(self, event: Observation, cues: Cues) -> None:
         episode = self._episodes.touch(event.episode)
         self._episodes.update(episode, event.context)
-        self._look_ahead(event.commander, event.episode, episode, cues)
+        self._look_ahead(event.commander, event.episode, episode, episode.state(cues))
 
     def close(self, event: Outcome) -> None:
-        self._fresh = None
-        if episode := self._episodes.close(event.episode):
-            self._carry_on(episode, END)
+        episode = self._end(event.episode)
+        if episode:
+            self._habit.junctions.carry_on(episode.actions, END)
         last = episode.state(episode.cues) if episode else None
         self.rewards.close(event.commander, event.episode, event.score, last=last)
 
     def dismiss(self, commander: str, episode: str, action: str) -> None:
+        """Withhold the step until the episode moves on, and expect it less in like states."""
         self._fresh = None
+        known = self._episodes.open.get(episode)
+        if known is None or action in known.dismissed:
+            return
+        known.dismissed = (*known.dismissed[-15:], action)
+        if commander in self._roster.scores:
+            self._habit.discourage(self._person(commander), known, action)
 
     def erase(self, commander: str) -> None:
+        """Their past decisions stay in a shared model's sums, under no name."""
         self._fresh = None
-        self._scores.pop(commander, None)
+        for name, episode in list(self._episodes.open.items()):
+            if commander in (episode.advised, name):
+                self._end(name)
+                self.rewards.drop(commander, name)
+        if self._roster.standing(commander) == "sole":
+            self._habit, self._roster = Habit(self._settings), Roster()
+            self._episodes.unlearn()
+        self._roster.scores.pop(commander, None)
         for holder in (self._episodes, self._habit, self.rewards):
             holder.erase(commander)
 
@@ -109,115 +110,103 @@ class Advisor:
         self, commander: str | None, episode: str | None, cues: Cues, limit: int | None = None
     ) -> Plan:
         """Changes nothing. With no decision on record, the plan is empty."""
-        limit = DEFAULT_LIMIT if limit is None else limit
-        if self._fresh and limit == DEFAULT_LIMIT and self._fresh[0] == (commander, episode, cues):
+        if self._fresh and limit is None and self._fresh[0] == (commander, episode, cues):
             return self._fresh[1]
         known = self._episodes.open.get(episode or "") or Episode()
-        forecast = self._habit.forecast(self._person(commander), known, cues, claim=False)
-        return self._plan(commander, episode, known, cues, forecast, limit)
+        return self._plan(commander, episode, known, known.state(cues), limit, keep=False)
+
+    def probabilities(self, commander: str | None, episode: str, cues: Cues) -> dict[str, float]:
+        """The chance of each action that is a candidate now. Changes nothing."""
+        return self._probabilities(commander, self._episodes.open.get(episode) or Episode(), cues)
+
+    def likelihoods(
+        self, commanders: Sequence[str], steps: Sequence[tuple[Action | Observation, Cues]]
+    ) -> list[list[float]]:
+        """For each action of an unseen episode, its log probability under each commander's model.
+
+        Each event comes with the cues that stood before it. Changes nothing.
+        """
+        episode, rows = Episode(), []
+        for event, cues in steps:
+            if isinstance(event, Action):
+                found = (self._probabilities(name, episode, cues) for name in commanders)
+                rows.append([log(max(f.get(event.action, 0.0), UNHEARD_OF)) for f in found])
+                time = event.time.timestamp() if event.time else 0.0
+                episode.take(event.action, event.target, time)
+            episode.update(event.context, self._episodes.bins, note=False)
+        return rows
 
     def hit_rate(self, commander: str | None = None) -> tuple[int, int]:
-        score = self._score if commander is None else self._scores.get(commander, Score())
+        roster = self._roster
+        score = roster.overall if commander is None else roster.scores.get(commander, Score())
         return score.hits, score.predictions
 
     def export(self, commander: str) -> Profile:
+        known = commander in self._roster.scores
         return Profile(
             commander=commander,
-            **structs.asdict(self._scores.get(commander, Score())),
+            **structs.asdict(self._roster.scores.get(commander, Score())),
             open_episodes=[n for n, e in self._episodes.open.items() if e.advised == commander],
+            habits=self._habit.tallies(commander if self._roster.shared else None) if known else {},
         )
 
-    def _enrol(self, commander: str) -> Score:
-        if commander not in self._scores:
-            self._shared = self._score.decisions > 0
-            self._scores[commander] = Score()
-        self._scores.move_to_end(commander)
-        return self._scores[commander]
+    def _admit(self) -> None:
+        roster = self._roster
+        if roster.scores and not roster.shared:
+            roster.shared = True
+            if self._settings.personal:
+                self._habit.single_out(next(iter(roster.scores)))
+        if len(roster.scores) >= self._settings.max_commanders:
+            self._habit.forget(roster.retire())
 
     def _person(self, commander: str | None) -> str | None:
-        personal = self._shared and self._settings.personal and commander in self._scores
+        roster = self._roster
+        personal = roster.shared and self._settings.personal and commander in roster.scores
         return commander if personal else None
 
-    def _carry_on(self, episode: Episode, action: str) -> None:
-        if episode.actions:
-            before = episode.actions[-2] if episode.steps > 1 else START
-            self._habit.junctions.carry_on(before, episode.last, action)
+    def _end(self, name: str) -> Episode | None:
+        self._fresh = None
+        episode = self._episodes.close(name)
+        if episode and (junction := self._habit.junctions.at.get(episode.last)):
+            junction.queue.left += 1
+        return episode
 
-    def _look_ahead(self, commander: str, name: str, episode: Episode, cues: Cues) -> None:
-        episode.advised, episode.cues = commander, cues
-        for evicted, lapsed in self._episodes.evict():
-            self.rewards.drop(lapsed.advised or commander, evicted)
-        forecast = self._habit.forecast(self._person(commander), episode, cues, claim=True)
-        plan = self._plan(commander, name, episode, cues, forecast, DEFAULT_LIMIT)
+    def _look_ahead(self, commander: str, name: str, episode: Episode, state: State) -> None:
+        episode.advised, episode.cues = commander, state.cues
+        while (overdue := self._episodes.overdue()) is not None:
+            self.rewards.drop(self._episodes.open[overdue].advised, overdue)
+            self._end(overdue)
+        plan = self._plan(commander, name, episode, state, None, keep=True)
         episode.advice = plan.transitions[0].action if plan.transitions else None
-        self._fresh = (commander, name, cues), plan
+        self._fresh = (commander, name, state.cues), plan
+
+    def _probabilities(
+        self, commander: str | None, episode: Episode, cues: Cues
+    ) -> dict[str, float]:
+        forecast = self._habit.forecast(self._person(commander), episode, cues)
+        return probabilities(forecast, self._habit.junctions)
 
     def _plan(
         self,
         commander: str | None,
         name: str | None,
         episode: Episode,
-        cues: Cues,
-        forecast: Forecast,
-        limit: int,
+        state: State,
+        limit: int | None,
+        keep: bool,
     ) -> Plan:
-        junctions, last = self._habit.junctions, forecast.last
-        found = chances(forecast, junctions)
-        ranked = rank(found, self.rewards, commander, episode.state(cues), limit)
-        if not ranked:
-            return Plan()
-        sole = not self._shared and commander in self._scores
-        evidence = self._habit.evidence(forecast, own=self._person(commander) is not None)
-        transitions = []
-        for action, probability, appraisal in ranked:
-            passage, usage = junctions.passage(last, action), junctions.usage.get(action)
-            support, why = self._reason(sole, evidence, last, action, passage)
-            if commander is not None and commander not in self._scores:
-                why = f"you have no history yet; {why}"
-            aim = passage.aim if passage else usage and usage.aim
-            transitions.append(
-                Transition(
-                    action=action,
-                    target=aim.choose(action, episode, cues) if aim else None,
-                    next_state=appraisal.next_state,
-                    probability=round(probability, 4),
-                    value=appraisal.value,
-                    support=support,
-                    why=f"{appraisal.reason}; {why}" if appraisal.reason else why,
-                    similar=tuple(e for e in reversed(passage.precedents) if e != name)
-                    if passage
-                    else (),
-                )
-            )
-        return Plan(
-            transitions=tuple(transitions),
-            course=tuple(junctions.course(last, ranked[0][0])),
-            basis="own" if commander in self._scores else "team",
-        )
-
-    def _reason(
-        self, sole: bool, evidence: Evidence, last: str, action: str, passage: Passage | None
-    ) -> tuple[int, str]:
-        junctions = self._habit.junctions
-        if passage is None:
-            usage = junctions.usage.get(action)
-            times = max(round(usage.times), 1) if usage else 0
-            return times, untried_reason(sole, last, times, max(round(junctions.total), 1))
-        if times := round(evidence.counts[passage.column]):
-            owner, after = evidence.scope
-            total, where = round(evidence.counts[TOTAL]), setting(after, evidence.level)
-            return times, habit_reason(sole or owner != TEAM, times, total, where)
-        total = sum(other.times for other in junctions.at[last].passages.values())
-        return passage.times, habit_reason(sole, passage.times, total, setting(last, None))
+        junctions, cues = self._habit.junctions, state.cues
+        forecast = self._habit.forecast(self._person(commander), episode, cues, keep)
+        found = probabilities(forecast, junctions)
+        limit, negligible = (DEFAULT_LIMIT, NEGLIGIBLE) if limit is None else (limit, 0.0)
+        ranked = rank(found, self.rewards, commander, state, limit, negligible, episode.dismissed)
+        standing = self._roster.standing(commander)
+        return make_plan(ranked, found, forecast, junctions, standing, name, episode, cues)
 
     def snapshot(self) -> AdvisorState:
+        """It shares this advisor's live structures, so pack it before the next event."""
         return AdvisorState(
-            episodes=self._episodes.snapshot(),
-            habit=self._habit.snapshot(),
-            rewards=self.rewards.snapshot(),
-            scores=dict(self._scores.items()),
-            score=self._score,
-            shared=self._shared,
+            self._episodes.snapshot(), self._habit.snapshot(), self.rewards.snapshot(), self._roster
         )
 
     @classmethod
@@ -226,6 +215,5 @@ class Advisor:
         advisor.rewards = RewardLearner.restore(state.rewards, settings.rewards)
         advisor._episodes = Episodes.restore(state.episodes, settings.habit.max_open_episodes)
         advisor._habit = Habit.restore(state.habit, settings.habit)
-        advisor._scores.update(state.scores)
-        advisor._score, advisor._shared = state.score, state.shared
+        advisor._roster = state.roster
         return advisor

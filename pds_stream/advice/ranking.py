@@ -3,23 +3,22 @@
 from math import exp
 
 from pds_stream.dtm.habit import Forecast
-from pds_stream.dtm.junctions import NOVEL, Junctions
+from pds_stream.dtm.junctions import Junctions
 from pds_stream.dtm.state import State
 from pds_stream.irl.learner import Appraisal, RewardLearner
 
 FLOOR = 0.005  # However rarely a step is taken, good enough outcomes can put it first.
 
-Ranked = tuple[str, float, Appraisal]
 
-
-def chances(forecast: Forecast, junctions: Junctions) -> dict[str, float]:
+def probabilities(forecast: Forecast, junctions: Junctions) -> dict[str, float]:
     """Each candidate's probability. What is left of 1 is the chance of something else."""
-    probabilities = forecast.probabilities
-    found = {action: probabilities[column] for column, action in forecast.legend.items()}
+    by_column = (forecast.probabilities * (1 - forecast.novelty)).tolist()
+    found = {action: by_column[column] for column, action in forecast.legend.items()}
     if junctions.crowded:
-        share = probabilities[NOVEL] / junctions.total
+        share = forecast.novelty / (junctions.total + 1)
         for action in junctions.leaders:
-            found.setdefault(action, share * junctions.usage[action].times)
+            if action not in found:
+                found[action] = share * junctions.usage[action].times
     return found
 
 
@@ -29,19 +28,35 @@ def rank(
     commander: str | None,
     state: State,
     limit: int,
-) -> list[Ranked]:
+    negligible: float,
+    dismissed: tuple[str, ...],
+) -> list[tuple[str, Appraisal]]:
+    """The best steps. One below `negligible` is left out unless outcomes speak for it."""
     likeliest = sorted(found, key=found.__getitem__, reverse=True)
+    promising = rewards.promising(commander, state)
+    if dismissed:
+        likeliest = [action for action in likeliest if action not in dismissed]
+        promising = tuple(action for action in promising if action not in dismissed)
     actions = likeliest[:limit]
-    actions += [a for a in rewards.promising(commander, state) if a not in actions]
+    while len(actions) > 1 and found[actions[-1]] < negligible:
+        actions.pop()
+    if promising:
+        actions += [action for action in promising if action not in actions]
     appraisals = rewards.appraise(commander, state, actions)
-    tilted = any([appraisal.tilt for appraisal in appraisals])  # noqa: C419 (a list is quicker)
-    if tilted:  # A step that went badly makes way for the next likeliest.
-        rest = [action for action in likeliest[limit:] if action not in actions][:limit]
-        actions, appraisals = actions + rest, appraisals + rewards.appraise(commander, state, rest)
+    for appraisal in appraisals:
+        if appraisal.tilt:
+            break
+    else:
+        return [*zip(actions[:limit], appraisals, strict=False)]
+    # A step that went badly makes way for the next likeliest.
+    rest = [action for action in likeliest[: 3 * limit] if action not in actions]
     ranked = [
-        (a, found.get(a, 0.0), appraisal) for a, appraisal in zip(actions, appraisals, strict=True)
+        *zip(actions + rest, appraisals + rewards.appraise(commander, state, rest), strict=True)
     ]
-    if tilted:
-        steepest = max(appraisal.tilt for appraisal in appraisals)
-        ranked.sort(key=lambda step: -max(step[1], FLOOR) * exp(step[2].tilt - steepest))
+    steepest = max(appraisal.tilt for _, appraisal in ranked)
+    ranked.sort(key=lambda step: -_odds(found.get(step[0], 0.0), step[1].tilt, steepest))
     return ranked[:limit]
+
+
+def _odds(probability: float, tilt: float, steepest: float) -> float:
+    return (max(probability, FLOOR) if tilt > 0 else probability) * exp(tilt - steepest)

@@ -9,11 +9,10 @@ USUALLY, OFTEN = 0.6, 0.3
 
 _CONDITIONS = {
     "fact": "with {} {}",
-    "changed": "when {} had just changed",
     "question": "with the last question of the kind “{}”",
     "memory": "with reports showing {}",
-    "read": "having read a report with {}",
-    "news": "when the newest report had {}",
+    "read": "having read a report {}",
+    "news": "when the newest report was one {}",
 }
 
 
@@ -23,7 +22,7 @@ def habit_reason(own: bool, times: int, total: int, setting: str) -> str:
     'you usually do this: 7 of 9 times after survey with airport closed'
     """
     count = f"{times:,} of {total:,} {'time' if total == 1 else 'times'} {setting}"
-    if (times < THIN and total < 2 * THIN) or times == 1:
+    if times < THIN:
         return f"thin support: {'you have' if own else 'the team has'} done this {count}"
     share = times / total
     often = "usually" if share >= USUALLY else "often" if share >= OFTEN else "sometimes"
@@ -43,9 +42,23 @@ def setting(last: str | None, level: Level | None) -> str:
     after = "" if last is None else "as the first step" if last == START else f"after {last}"
     if level is None or level[0] == "always":
         return after or "overall"
-    kind, *shared = level
+    kind, *shared = map(str, level)
     if kind == "path":
-        return f"after {', '.join(shared)}, then {last}"
-    if kind == "gap":
-        return f"{after} at this pace"
+        return _path(last, int(shared[0]), shared[1:])
+    if kind == "fact" and shared[1] != shared[1].lower():
+        shared[0] += ":"
+    if kind in ("read", "news"):
+        name, _, value = shared[0].partition("=")
+        shared = [f"on topic {value}" if name == "topic" else f"with “{_words(value or name)}”"]
     return f"{after} {_CONDITIONS[kind].format(*shared)}".lstrip()
+
+
+def _path(last: str | None, length: int, earlier: list[str]) -> str:
+    if not last:
+        return "as the first step"
+    steps = f"{', '.join(reversed(earlier))}, then {last}" if earlier else last
+    return f"after {steps}" if len(earlier) == length else f"after opening with {steps}"
+
+
+def _words(feature: str) -> str:
+    return feature.replace("_", " ")

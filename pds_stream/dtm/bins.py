@@ -1,7 +1,8 @@
 """Numbers as ranges, cut where each name's own values fall."""
 
 from bisect import bisect_right
-from itertools import pairwise
+from itertools import chain, pairwise
+from math import inf, nextafter
 
 from msgspec import Struct
 
@@ -32,8 +33,15 @@ class Bins:
     def __init__(self, scales: dict[str, Scale] | None = None) -> None:
         self.scales = scales or {}
 
-    def place(self, name: str, value: float) -> list[str]:
-        """Note the value, and name the coarse and the fine range that it lies in."""
+    def labels(self, name: str, value: float) -> list[str]:
+        """The coarse and the fine range that the value lies in, or one where they are the same."""
+        scale = self.scales.get(name)
+        if scale is None or not scale.ranges:
+            return [_figure(value)]
+        labels = [ranges.labels[bisect_right(ranges.cuts, value)] for ranges in scale.ranges]
+        return labels[:1] if labels[0] == labels[-1] else labels
+
+    def note(self, name: str, value: float) -> None:
         scale = self.scales.get(name)
         if scale is None:
             if len(self.scales) >= MAX_NAMES:
@@ -42,28 +50,29 @@ class Bins:
             scale = self.scales[name] = Scale()
         scale.seen += 1
         if scale.seen % (scale.due // SAMPLE or 1) == 0:
-            scale.sample.append(value)
+            scale.sample.append(float(value))
         if scale.seen == scale.due:
             ordered = sorted(scale.sample)
             coarse, fine = _cut(ordered, COARSE), _cut(ordered, FINE)
             scale.ranges = [coarse] if coarse == fine else [coarse, fine]
             scale.sample, scale.due = [], scale.due * GROWTH
-        if not scale.ranges:
-            return [_figure(value)]
-        return [ranges.labels[bisect_right(ranges.cuts, value)] for ranges in scale.ranges]
 
 
 def _cut(ordered: list[float], parts: int) -> Ranges:
     distinct = sorted(set(ordered))
     if len(distinct) <= FINE:
-        cuts = distinct
-    else:
-        quantiles = (ordered[len(ordered) * part // parts] for part in range(1, parts))
-        # Round figures read better, and more often outlast the next cut.
-        digits = next(
-            (n for n in range(1, 16) if abs(ordered[-1]) < (ordered[-1] - ordered[0]) * 10**n), 16
-        )
-        cuts = sorted({float(f"{cut:.{digits + 1}g}") for cut in quantiles})
+        # Each value is a range by itself, and so is what lies between.
+        cuts = [cut for value in distinct for cut in (value, nextafter(value, inf))]
+        names = [_figure(value) for value in distinct]
+        between = [*(f"between {low} and {high}" for low, high in pairwise(names))]
+        pairs = zip(names, [*between, f"over {names[-1]}"], strict=True)
+        return Ranges(cuts, [f"under {names[0]}", *chain.from_iterable(pairs)])
+    quantiles = [ordered[len(ordered) * part // parts] for part in range(1, parts)]
+    # Round figures read better, and more often outlast the next cut.
+    for digits in range(2, 16):
+        cuts = sorted({float(f"{cut:.{digits}g}") for cut in quantiles})
+        if len(cuts) == len(set(quantiles)):
+            break
     names = [_figure(cut) for cut in cuts]
     between = [f"from {low} to under {high}" for low, high in pairwise(names)]
     return Ranges(cuts, [f"under {names[0]}", *between, f"{names[-1]} or more"])

@@ -1,7 +1,6 @@
 """Open episodes: what has happened in each so far."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -10,33 +9,54 @@ from pds_stream.dtm.state import ASK, NO_CUES, START, Cues, Level, State
 from pds_stream.records.events import Scalar
 
 HISTORY = 6
-MAX_TALLIED = 32
+MAX_DISTINCT = 32
+MAX_FRESH = 2
+MAX_CHANGED = 8
+SITTING_SECONDS = 3600
+BURST_SECONDS = 5
 MAX_CONTEXT_NAMES = 200
 MAX_VALUE_CHARACTERS = 120
 CELLS_PER_EPISODE = 24  # The mean number of context names allowed for, over a full window.
 
 
-class Episode(Struct, array_like=True):
-    """`facts` is the context as levels, and `changes` what the last event altered in it.
+class Pending(Struct, array_like=True, gc=False):
+    """What a forecast rested on, kept so that the next decision is learned against the same."""
 
-    `advised` and `cues` are whom and what the latest forecast was for; `forecast` is what is
-    needed to learn from it, and `advice` the action that it put first.
+    person: str | None
+    generation: int
+    rows: bytes
+    prior: bytes
+
+
+class Episode(Struct, array_like=True):
+    """`facts` is the context as levels. The last event set the `fresh` ones and `changed` some.
+
+    `done` lists its distinct actions by latest use, and `repertoire` by name. `sitting` holds
+    those since the last long pause, and `burst` those of the last moment.
+    `arrival` counts the decisions that had followed its last action when it took that action.
+    The latest `advice` was for the commander `advised`, under `cues`.
     """
 
     actions: tuple[str, ...] = ()
-    tally: dict[str, int] = {}
+    done: tuple[str, ...] = ()
+    repertoire: tuple[str, ...] = ()
     steps: int = 0
     context: dict[str, Scalar] = {}
     facts: dict[str, list[Level]] = {}
-    changes: list[Level] = []
+    fresh: tuple[Level, ...] = ()
+    changed: tuple[str, ...] = ()
     target: str | None = None
-    started: float | None = None
-    time: float | None = None
-    gap: float | None = None
-    advised: str | None = None
+    started: float = 0.0
+    time: float = 0.0
+    gap: float = 0.0
+    sitting: tuple[str, ...] = ()
+    burst: tuple[str, ...] = ()
+    arrival: int = 0
+    advised: str = ""
     cues: Cues = NO_CUES
-    forecast: bytes = b""
+    pending: Pending | None = None
     advice: str | None = None
+    dismissed: tuple[str, ...] = ()
 
     @property
     def last(self) -> str:
@@ -44,27 +64,71 @@ class Episode(Struct, array_like=True):
 
     def state(self, cues: Cues) -> State:
         return State(
-            actions=self.actions,
-            context=self.context,
-            cues=cues,
-            steps=self.steps,
-            done=tuple(self.tally),
+            actions=self.actions, context=self.context, cues=cues, steps=self.steps, done=self.done
         )
 
     def take(self, action: str, target: str | None, time: float) -> None:
-        self.actions = (*self.actions[1 - HISTORY :], action)
+        if not self.steps:
+            self.started = self.time = time
         self.steps += 1
-        self.tally[action] = self.tally.pop(action, 0) + 1
-        if len(self.tally) > MAX_TALLIED:
-            del self.tally[next(iter(self.tally))]
+        self.actions = (*self.actions[1 - HISTORY :], action)
         if target and action != ASK:
             self.target = target
-        if self.time is None:
-            self.started = time
+        gap = self.gap = time - self.time if time > self.time else 0.0
+        self.time += gap
+        done = self.done
+        if action in done:
+            position = done.index(action)
+            self.done = done[:position] + done[position + 1 :] + (action,)
         else:
-            self.gap = max(time - self.time, 0.0)
-        self.time = time
-        self.changes = []
+            self.done = (*done[1 - MAX_DISTINCT :], action)
+            self.repertoire = tuple(sorted(self.done))
+        self.sitting = _with(self.sitting, action) if gap <= SITTING_SECONDS else (action,)
+        self.burst = _with(self.burst, action) if gap <= BURST_SECONDS else (action,)
+        self.fresh = self.changed = self.dismissed = ()
+
+    def update(self, context: dict[str, Scalar], bins: Bins, note: bool = True) -> None:
+        """Merge in new context. States made earlier keep the context that they had."""
+        known = self.context
+        altered = [item for item in context.items() if known.get(item[0]) != item[1]]
+        if not altered:
+            return
+        merged, facts, fresh, changed = known.copy(), self.facts, [], []
+        for name, value in altered[:MAX_CONTEXT_NAMES]:
+            if isinstance(value, str):
+                value = value[:MAX_VALUE_CHARACTERS]
+                levels: list[Level] = [("fact", name, value)]
+            elif isinstance(value, bool):
+                levels = [("fact", name, "true" if value else "false")]
+            else:
+                if note:
+                    bins.note(name, value)
+                levels = [("fact", name, label) for label in bins.labels(name, value)]
+            if merged.pop(name, None) is not None:
+                changed.append(name)
+            merged[name], facts[name] = value, levels
+            fresh.append(levels[0])
+        while len(merged) > MAX_CONTEXT_NAMES:
+            stalest = next(iter(merged))
+            del merged[stalest], facts[stalest]
+        self.context, self.fresh = merged, tuple(fresh[:MAX_FRESH])
+        self.changed = tuple(sorted(changed)[:MAX_CHANGED])
+
+    def erase(self, name: str) -> None:
+        named = {key for key, value in self.context.items() if name in (key, value)}
+        self.context = {key: value for key, value in self.context.items() if key not in named}
+        self.facts = {key: levels for key, levels in self.facts.items() if key not in named}
+        self.fresh = tuple(level for level in self.fresh if level[1] not in named)
+        self.changed = tuple(key for key in self.changed if key != name)
+        if self.target == name:
+            self.target = None
+
+
+def _with(actions: tuple[str, ...], action: str) -> tuple[str, ...]:
+    """A set as a sorted tuple, which is the same whatever the order of its members' arrival."""
+    if action in actions or len(actions) >= MAX_DISTINCT:
+        return actions
+    return tuple(sorted((*actions, action)))
 
 
 class EpisodesState(Struct):
@@ -80,7 +144,7 @@ class Episodes:
         self._limit = limit
         self._cell_limit = limit * CELLS_PER_EPISODE + MAX_CONTEXT_NAMES
         self._cells = 0
-        self._bins = Bins()
+        self.bins = Bins()
 
     def touch(self, name: str) -> Episode:
         episode = self.open.get(name)
@@ -91,28 +155,9 @@ class Episodes:
         return episode
 
     def update(self, episode: Episode, context: dict[str, Scalar]) -> None:
-        """Merge in new context. States made earlier keep the context that they had."""
-        known = episode.context
-        fresh = [item for item in context.items() if known.get(item[0]) != item[1]]
-        if not fresh:
-            return
-        merged, facts, changes = known.copy(), episode.facts, []
-        for name, value in fresh[:MAX_CONTEXT_NAMES]:
-            if isinstance(value, str):
-                value = value[:MAX_VALUE_CHARACTERS]
-                levels: list[Level] = [("fact", name, value)]
-            elif isinstance(value, bool):
-                levels = [("fact", name, "true" if value else "false")]
-            else:
-                levels = [("fact", name, label) for label in self._bins.place(name, value)]
-            if merged.pop(name, None) is not None:
-                changes.append(("changed", name))
-            merged[name], facts[name] = value, levels
-        while len(merged) > MAX_CONTEXT_NAMES:
-            stalest = next(iter(merged))
-            del merged[stalest], facts[stalest]
-        self._cells += len(merged) - len(known)
-        episode.context, episode.changes = merged, changes
+        self._cells -= len(episode.context)
+        episode.update(context, self.bins)
+        self._cells += len(episode.context)
 
     def close(self, name: str) -> Episode | None:
         episode = self.open.pop(name, None)
@@ -120,35 +165,31 @@ class Episodes:
             self._cells -= len(episode.context)
         return episode
 
-    def evict(self) -> Iterator[tuple[str, Episode]]:
-        """Drop the episodes that have fallen out of the window."""
-        while len(self.open) > self._limit or self._cells > self._cell_limit:
-            name, episode = self.open.popitem(last=False)
-            self._cells -= len(episode.context)
-            yield name, episode
+    def overdue(self) -> str | None:
+        """The episode that has fallen out of the window, if any."""
+        if len(self.open) > self._limit or self._cells > self._cell_limit:
+            return next(iter(self.open))
+        return None
 
-    def erase(self, commander: str) -> None:
-        """End the episodes that were last theirs, and strike their name from the rest."""
-        self._bins.scales.pop(commander, None)
-        for name, episode in list(self.open.items()):
-            if commander in (episode.advised, name):
-                self.close(name)
-                continue
-            named = [key for key, value in episode.context.items() if commander in (key, value)]
-            episode.context = {k: v for k, v in episode.context.items() if k not in named}
-            episode.facts = {k: v for k, v in episode.facts.items() if k not in named}
-            episode.changes = [level for level in episode.changes if commander not in level[1:]]
-            self._cells -= len(named)
-            if episode.target == commander:
-                episode.target = None
+    def erase(self, name: str) -> None:
+        self.bins.scales.pop(name, None)
+        for episode in self.open.values():
+            episode.erase(name)
+        self._cells = sum(len(episode.context) for episode in self.open.values())
+
+    def unlearn(self) -> None:
+        """Let go of all that came from a model which no longer exists."""
+        self.bins = Bins()
+        for episode in self.open.values():
+            episode.pending = episode.advice = None
 
     def snapshot(self) -> EpisodesState:
-        return EpisodesState(dict(self.open.items()), self._bins.scales)
+        return EpisodesState(dict(self.open.items()), self.bins.scales)
 
     @classmethod
     def restore(cls, state: EpisodesState, limit: int) -> "Episodes":
         episodes = cls(limit)
         episodes.open.update(state.open)
         episodes._cells = sum(len(episode.context) for episode in state.open.values())
-        episodes._bins = Bins(state.scales)
+        episodes.bins = Bins(state.scales)
         return episodes

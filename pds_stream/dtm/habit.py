@@ -3,110 +3,223 @@
 import numpy as np
 from msgspec import Struct
 
-from pds_stream.dtm.episodes import Episode
-from pds_stream.dtm.junctions import NOVEL, Junctions, Passage
-from pds_stream.dtm.levels import history_levels, situation_levels
+from pds_stream.dtm.episodes import Episode, Pending
+from pds_stream.dtm.junctions import Junctions, Passage
+from pds_stream.dtm.levels import (
+    ALWAYS,
+    PATHS,
+    PLAIN_KINDS,
+    path_levels,
+    progress_levels,
+    situation_levels,
+)
+from pds_stream.dtm.mixture import Gates, Mixture, chances, prior_odds
 from pds_stream.dtm.state import Cues, Level
-from pds_stream.dtm.table import TEAM, TOTAL, Scope, Table, TableState
+from pds_stream.dtm.table import TEAM, Scope, Table, TableState
 from pds_stream.settings.habit import HabitSettings
+
+PRIOR_FLOOR = 1e-4
+DISMISSAL = 3.0  # A refusal is rare and deliberate, so it moves the weights as far as this many.
+_LOCAL = 1  # The position of the row that holds all decisions after the last action.
 
 Group = tuple[Scope, list[Level]]
 
 
-class Forecast(Struct):
-    """`probabilities` are by column, which `legend` names; `rows` are those of `groups` in turn."""
+class Forecast(Struct, gc=False):
+    """`probabilities` are by column, and add up to 1 over the actions that `legend` names.
+
+    `novelty` is the chance of some other action. `counts` has a row for each level of `groups`.
+    """
 
     last: str
     groups: list[Group]
-    rows: np.ndarray
     legend: dict[int, str]
-    probabilities: list[float]
-
-
-class Evidence(Struct, frozen=True):
-    """The decisions made in one merged state: `counts` by column, and all of them at TOTAL."""
-
-    scope: Scope
-    level: Level
-    counts: list[float]
+    probabilities: np.ndarray
+    novelty: float
+    counts: np.ndarray
 
 
 class HabitState(Struct):
     table: TableState
+    gates: Gates
     junctions: Junctions
 
 
 class Habit:
+    """A `person` of None is the team as a whole."""
+
     def __init__(self, settings: HabitSettings) -> None:
         self.junctions = Junctions()
         self._table = Table(settings.max_merged_states)
+        self._mixture = Mixture()
         self._settings = settings
 
-    def forecast(self, person: str | None, episode: Episode, cues: Cues, claim: bool) -> Forecast:
-        table, last = self._table, episode.last
-        situation = situation_levels(episode, cues)
-        groups: list[Group] = [
-            ((TEAM, last), situation + history_levels(episode)),
-            ((TEAM, None), situation),
-        ]
-        if person is not None:
-            groups.append(((person, last), situation))
-        find = table.claim if claim else table.find
-        rows = np.array([row for group in groups for row in find(*group)])
-        legend = self.junctions.candidates(last)
-        return Forecast(last, groups, rows, legend, self._predict(rows, legend).tolist())
+    def forecast(
+        self, person: str | None, episode: Episode, cues: Cues, keep: bool = False
+    ) -> Forecast:
+        """Changes nothing, unless told to `keep` what the next decision is to be learned from."""
+        table, junctions, last = self._table, self.junctions, episode.last
+        groups = _groups(person, episode, cues)
+        rows = self._rows(groups, keep)
+        cells = table.cells.take(rows, axis=0)
+        counts = table.counts(cells)
+        prior = self._prior(counts)
+        if keep:
+            episode.pending = Pending(person, table.generation, rows.tobytes(), prior.tobytes())
+        activity = self._mixture.activate(cells, table.families.take(rows), table.width)
+        junction = junctions.at.get(last)
+        if junction is not None and junction.lift is not None:
+            prior *= junction.lift[: table.width]
+        legend, novelty = junctions.candidates(junction)
+        return Forecast(last, groups, legend, chances(activity.scores, prior), novelty, counts)
 
-    def _predict(self, rows: np.ndarray, legend: dict[int, str]) -> np.ndarray:
-        scores = self._table.weights[rows].sum(axis=0)
-        odds = np.zeros(len(scores))
-        columns = [NOVEL, *legend]
-        odds[columns] = np.exp(scores[columns] - scores[columns].max())
-        return np.asarray(odds / odds.sum())
+    def _rows(self, groups: list[Group], claim: bool) -> np.ndarray:
+        find = self._table.claim if claim else self._table.find
+        rows: list[int] = []
+        for scope, levels in groups:
+            rows += find(scope, levels)
+        return np.array(rows, np.intp)
+
+    def _prior(self, counts: np.ndarray) -> np.ndarray:
+        if self.junctions.crowded:
+            return prior_odds(counts[_LOCAL : _LOCAL + PATHS + 1], 0.0)
+        return prior_odds(counts[: _LOCAL + PATHS + 1], PRIOR_FLOOR)
 
     def learn(
-        self, person: str | None, episode: Episode, cues: Cues, action: str, weight: float
+        self,
+        person: str | None,
+        episode: Episode,
+        cues: Cues,
+        action: str,
+        time: float,
+        weight: float,
     ) -> Passage:
-        table, last = self._table, episode.last
+        """Take in the decision that was made in `episode` as it stands."""
+        table, junctions, last = self._table, self.junctions, episode.last
         table.prune()
-        forecast = self.forecast(person, episode, cues, claim=True)
-        known = action in forecast.legend.values()
-        if freed := self.junctions.make_room(last, action):
-            table.clear([scope for scope in table.scopes if scope[1] == last], freed)
-        passage = self.junctions.record(last, action, weight)
-        gradient = np.array(forecast.probabilities, np.float32)
-        gradient[passage.column if known else NOVEL] -= 1
-        rows = forecast.rows
-        table.squares[rows] += gradient @ gradient
-        table.weights[rows] -= np.outer(weight * 0.2 / np.sqrt(table.squares[rows] + 1), gradient)
-        if passage.column >= table.counts.shape[1]:
+        if len(junctions.usage) >= self._settings.max_actions:
+            self._retire_actions()
+        junction = junctions.junction(last)
+        known = action in (junction.passages if junctions.crowded else junctions.usage)
+        if freed := junctions.make_room(junction, action):
+            table.clear(last, freed)
+        passage = junctions.record(junction, action, weight)
+        column, queue = passage.column, junction.queue
+        if column == table.width:
             table.widen()
-        table.counts[rows, TOTAL] += weight
-        table.counts[rows, passage.column] += weight
+        rows = self._rows_advised(person, episode, cues)
+        cells = table.cells.take(rows, axis=0)
+        counts = table.counts(cells)
+        if known:
+            activity = self._mixture.activate(cells, table.families.take(rows), table.width)
+            # A batch under way explains part of the decision, and must not be blamed on context.
+            batch = queue.batch_scores(counts[_LOCAL]) if queue.lag > queue.decisions else None
+            if batch is not None:
+                activity.scores += queue.batching * batch
+            error = chances(activity.scores, self._prior_advised(episode, counts))
+            error[column] -= 1
+            if batch is not None:
+                queue.fit_batching(float(error.dot(batch)))
+            self._mixture.correct(cells, activity, error, weight * queue.pace())
+        counts[:, : column + 1 : column] += weight  # TOTAL and the action's column.
+        table.cells[rows] = cells
+        if episode.steps:
+            passage.wait += max(time - episode.time, 0.0)
+            queue.decide(column, min(episode.arrival, queue.decisions))
         return passage
 
-    def evidence(self, forecast: Forecast, own: bool) -> Evidence:
-        """The merged state whose plain counts come closest to the forecast."""
-        sizes = [len(levels) for _, levels in forecast.groups]
-        groups = (
-            forecast.groups[2:] if own else forecast.groups[: 1 if self.junctions.crowded else 2]
-        )
-        first = sizes[0] + sizes[1] if own else 0
-        places = [(scope, level) for scope, levels in groups for level in levels]
-        counts = self._table.counts[forecast.rows[first : first + len(places)]]
-        shares = counts[:, 1:] / (counts[:, :1] + 2)
-        best = int(((shares - forecast.probabilities[1:]) ** 2).sum(axis=1).argmin())
-        return Evidence(*places[best], counts[best].tolist())
+    def _rows_advised(self, person: str | None, episode: Episode, cues: Cues) -> np.ndarray:
+        pending, generation = episode.pending, self._table.generation
+        if (
+            pending is not None
+            and pending.generation == generation
+            and pending.person == person
+            and (cues is episode.cues or cues == episode.cues)
+        ):
+            return np.frombuffer(pending.rows, np.intp)
+        return self._rows(_groups(person, episode, cues), claim=True)
 
-    def erase(self, commander: str) -> None:
-        self._table.drop(lambda scope, level, _: scope[0] == commander or commander in level[1:])
-        self.junctions.erase(commander)
+    def _prior_advised(self, episode: Episode, counts: np.ndarray) -> np.ndarray:
+        """The prior of the time. Today's would already hold the decisions of the same batch."""
+        if episode.pending is None:
+            return self._prior(counts)
+        prior = np.frombuffer(episode.pending.prior, np.float32)
+        if newer := self._table.width - len(prior):
+            return np.pad(prior, (0, newer), constant_values=PRIOR_FLOOR**0.5)
+        return prior
+
+    def discourage(self, person: str | None, episode: Episode, action: str) -> None:
+        """Lower an action's odds in this state, for this person alone. No count changes."""
+        table = self._table
+        forecast = self.forecast(person, episode, episode.cues)
+        column = next((c for c, name in forecast.legend.items() if name == action), None)
+        if column is None:
+            return
+        groups = [group for group in forecast.groups if group[0][0] == (person or TEAM)]
+        rows = self._rows(groups, claim=True)
+        cells = table.cells.take(rows, axis=0)
+        activity = self._mixture.activate(cells, table.families.take(rows), table.width)
+        # The slope of -log(1 - p): towards the other actions, in proportion to their odds.
+        error = -forecast.probabilities
+        error[column] = 0
+        error *= forecast.probabilities[column] / (-error.sum() or 1.0)
+        error[column] = -error.sum()
+        self._mixture.correct(cells, activity, error, DISMISSAL)
+        table.cells[rows] = cells
+
+    def tallies(self, person: str | None) -> dict[str, dict[str, float]]:
+        """How often each action has followed each other."""
+        table, tallies = self._table, {}
+        for last, junction in self.junctions.at.items():
+            [counts] = table.counts(
+                table.cells[table.find((person or TEAM, last), [ALWAYS])]
+            ).tolist()
+            if found := {name: counts[c] for c, name in junction.legend.items() if counts[c]}:
+                tallies[last] = found
+        return tallies
+
+    def single_out(self, person: str) -> None:
+        """Start the own model of the one person whose decisions the team's holds so far."""
+        self._table.copy_counts(
+            person, lambda level: level[0] in PLAIN_KINDS and (level[0] != "path" or level[1] == 1)
+        )
+
+    def forget(self, people: set[str]) -> None:
+        self._table.drop(lambda scope, known: list(known) if scope[0] in people else [])
+
+    def erase(self, name: str) -> None:
+        self.forget({name})
+        self._table.drop(lambda _, known: [level for level in known if name in level[1:]])
+        self.junctions.erase(name)
+
+    def _retire_actions(self) -> None:
+        usage = self.junctions.usage
+        stale = set(sorted(usage, key=lambda action: usage[action].latest)[: len(usage) // 2])
+        self._table.drop(lambda scope, known: list(known) if scope[1] in stale else [])
+        for last, columns in self.junctions.retire(stale).items():
+            self._table.clear(last, columns)
 
     def snapshot(self) -> HabitState:
-        return HabitState(self._table.snapshot(), self.junctions)
+        return HabitState(self._table.snapshot(), self._mixture.snapshot(), self.junctions)
 
     @classmethod
     def restore(cls, state: HabitState, settings: HabitSettings) -> "Habit":
         habit = cls(settings)
         habit._table = Table.restore(state.table, settings.max_merged_states)
+        habit._mixture = Mixture.restore(state.gates)
         habit.junctions = state.junctions
         return habit
+
+
+def _groups(person: str | None, episode: Episode, cues: Cues) -> list[Group]:
+    """The state's levels by scope. Those of the prior lead, and then all that can be worded."""
+    last, paths, situation = episode.last, path_levels(episode), situation_levels(episode, cues)
+    local, anywhere = progress_levels(episode)
+    groups: list[Group] = [
+        ((TEAM, None), [ALWAYS]),
+        ((TEAM, last), paths + situation + local),
+        ((TEAM, None), situation + anywhere),
+    ]
+    if person is not None:
+        groups += [((person, last), paths[:2] + situation), ((person, None), [ALWAYS, *situation])]
+    return groups

@@ -5,14 +5,15 @@ its own. Past that the team is crowded, and a column means a different action at
 that cost does not depend on actions never taken from there.
 """
 
-from collections.abc import Iterator
-
+import numpy as np
 from msgspec import Struct
 
+from pds_stream.dtm.delay import REFRESH, Queue
+from pds_stream.dtm.episodes import Episode
+from pds_stream.dtm.state import START, Cues
 from pds_stream.dtm.targets import Aim
 
 COLUMNS = 48
-NOVEL = 0  # The column for "an action not seen here before".
 END = ""
 LEADERS = 8
 PRECEDENTS = 3
@@ -24,21 +25,49 @@ COURSE_SHARE = 0.4
 class Passage(Struct, array_like=True):
     """One action after another. `onward` tallies what came next, of which `usual` leads.
 
-    `precedents` holds the latest episodes that took it, each with its commander.
+    `wait` sums the seconds that it took to come. `precedents` holds the latest episodes that took
+    it, each with its commander.
     """
 
     column: int
     times: int = 0
+    wait: float = 0.0
     aim: Aim | None = None
     precedents: dict[str, str] = {}
     onward: dict[str, int] = {}
     usual: str = END
     continued: int = 0
 
+    def cite(self, episode: str, commander: str) -> None:
+        precedents = self.precedents
+        if precedents.pop(episode, None) is None and len(precedents) >= PRECEDENTS:
+            del precedents[next(iter(precedents))]
+        precedents[episode] = commander
+
 
 class Junction(Struct, array_like=True):
+    """All that has followed one action. `lift` makes up, by column, for decisions yet to come."""
+
+    queue: Queue
     passages: dict[str, Passage] = {}
     legend: dict[int, str] = {}
+    times: int = 0
+    singles: int = 0
+    lift: np.ndarray | None = None
+
+    def enter(self, time: float) -> int:
+        """An episode arrives. Returns how many decisions have been made here so far."""
+        queue = self.queue
+        queue.enter(time)
+        if queue.entered < REFRESH or queue.entered % REFRESH == 0:
+            self.lift = None
+            if queue.entered > queue.left + 1:
+                self.lift = np.ones(COLUMNS, np.float32)
+                for passage in self.passages.values():
+                    self.lift[passage.column] = queue.lift(
+                        passage.times, passage.wait / passage.times
+                    )
+        return queue.decisions
 
 
 class Usage(Struct, array_like=True):
@@ -46,12 +75,17 @@ class Usage(Struct, array_like=True):
 
     home: int
     times: float = 0.0
+    once: bool = True
     latest: int = 0
     aim: Aim | None = None
 
 
 class Junctions(Struct):
-    """`legend` names every action's column until the team is crowded; `leaders` are commonest."""
+    """`legend` names every action's column until the team is crowded; `leaders` are commonest.
+
+    `singles` counts the actions, and `single_passages` the passages, seen just once. By Good and
+    Turing's rule their share of the decisions is the chance that the next one is new.
+    """
 
     at: dict[str, Junction] = {}
     usage: dict[str, Usage] = {}
@@ -60,31 +94,46 @@ class Junctions(Struct):
     named: int = 0
     decisions: int = 0
     total: float = 0.0
+    singles: int = 0
+    single_passages: int = 0
 
     @property
     def crowded(self) -> bool:
         return self.named >= COLUMNS
 
-    def candidates(self, last: str) -> dict[int, str]:
+    def candidates(self, junction: Junction | None) -> tuple[dict[int, str], float]:
+        """The actions that have a column here, and the chance that the next is none of them."""
         if self.named < COLUMNS:
-            return self.legend
+            return self.legend, (self.singles + 0.5) / (self.decisions + 1.5)
+        if junction is None or not junction.legend:
+            return {}, 1.0
+        usual = self.single_passages / (self.decisions + 1)
+        return junction.legend, (junction.singles + 4 * usual) / (junction.times + 4)
+
+    def junction(self, last: str) -> Junction:
         junction = self.at.get(last)
-        return junction.legend if junction else {}
+        if junction is None:
+            junction = self.at[last] = Junction(Queue(np.zeros(COLUMNS, np.float32)))
+        return junction
 
     def passage(self, last: str, action: str) -> Passage | None:
         junction = self.at.get(last)
         return junction.passages.get(action) if junction else None
 
-    def make_room(self, last: str, action: str) -> list[int]:
+    def make_room(self, junction: Junction, action: str) -> list[int]:
         """Drop the rarer half of a full junction's actions, and return their columns."""
-        junction = self.at.get(last)
-        if not junction or len(junction.legend) < COLUMNS - 1 or action in junction.passages:
+        if len(junction.legend) < COLUMNS - 1 or action in junction.passages:
             return []
         rarest = sorted(junction.passages, key=lambda name: junction.passages[name].times)
         return [_remove(junction, name) for name in rarest[: COLUMNS // 2]]
 
-    def record(self, last: str, action: str, weight: float) -> Passage:
-        usage = self.usage.get(action) or self._name(action)
+    def record(self, junction: Junction, action: str, weight: float) -> Passage:
+        usage = self.usage.get(action)
+        if usage is None:
+            usage = self._name(action)
+        elif usage.once:
+            usage.once = False
+            self.singles -= 1
         self.decisions += 1
         self.total += weight
         usage.times += weight
@@ -93,9 +142,6 @@ class Junctions(Struct):
             self.leaders.append(action)
             if len(self.leaders) > LEADERS:
                 self.leaders.remove(min(self.leaders, key=lambda name: self.usage[name].times))
-        junction = self.at.get(last)
-        if junction is None:
-            junction = self.at[last] = Junction()
         passage = junction.passages.get(action)
         if passage is None:
             column = usage.home
@@ -104,18 +150,31 @@ class Junctions(Struct):
             passage = junction.passages[action] = Passage(column)
             junction.legend[column] = action
         passage.times += 1
+        junction.times += 1
+        if passage.times <= 2:
+            change = 1 if passage.times == 1 else -1
+            junction.singles += change
+            self.single_passages += change
         return passage
 
     def _name(self, action: str) -> Usage:
         usage = self.usage[action] = Usage(self.named % (COLUMNS - 1) + 1)
         self.named += 1
+        self.singles += 1
         if not self.crowded:
             self.legend[usage.home] = action
         return usage
 
-    def carry_on(self, before: str, last: str, action: str) -> None:
-        """Note that `action`, or END, came after the passage from `before` to `last`."""
-        passage = self.passage(before, last)
+    def aim(self, passage: Passage, action: str, target: str, episode: Episode, cues: Cues) -> None:
+        for holder in (passage, self.usage[action]):
+            holder.aim = holder.aim or Aim()
+            holder.aim.learn(action, target, episode, cues)
+
+    def carry_on(self, actions: tuple[str, ...], action: str) -> None:
+        """Note that `action`, or END, came after an episode's latest `actions`."""
+        if not actions:
+            return
+        passage = self.passage(actions[-2] if len(actions) > 1 else START, actions[-1])
         if passage is None:
             return
         onward = passage.onward
@@ -126,16 +185,16 @@ class Junctions(Struct):
         if times >= onward.get(passage.usual, 0):
             passage.usual = action
 
-    def course(self, last: str, action: str) -> Iterator[str]:
-        """The steps that usually follow, for as long as one clearly leads."""
-        for _ in range(COURSE_LENGTH):
-            passage = self.passage(last, action)
-            if passage is None or passage.usual == END:
-                return
-            if passage.onward[passage.usual] < max(2, COURSE_SHARE * passage.continued):
-                return
-            last, action = action, passage.usual
-            yield action
+    def course(self, passage: Passage | None, action: str) -> tuple[str, ...]:
+        """The steps that usually follow a passage to `action`, for as long as one clearly leads."""
+        steps: tuple[str, ...] = ()
+        while passage is not None and passage.usual != END and len(steps) < COURSE_LENGTH:
+            times = passage.onward[passage.usual]
+            if times < 2 or times < COURSE_SHARE * passage.continued:
+                break
+            steps += (passage.usual,)
+            passage, action = self.passage(action, passage.usual), passage.usual
+        return steps
 
     def retire(self, actions: set[str]) -> dict[str, list[int]]:
         """Forget these actions, and return the columns that this frees at each junction."""
@@ -143,7 +202,7 @@ class Junctions(Struct):
             self.usage.pop(action, None)
             self.at.pop(action, None)
         self.leaders = [action for action in self.leaders if action not in actions]
-        self.legend = {column: name for column, name in self.legend.items() if name not in actions}
+        self.legend = {}
         freed = {}
         for last, junction in self.at.items():
             if gone := [action for action in junction.passages if action in actions]:

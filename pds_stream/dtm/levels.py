@@ -1,22 +1,38 @@
 """The merged states that a DTM state belongs to.
 
 Exact states almost never recur, so each is seen at many levels at once. A level keeps one thing
-about the state and merges away the rest.
+about the state and merges away the rest. Most levels are used twice: within the states that share
+a last action, and across all states.
 """
 
 from itertools import chain
-from math import log2
+from zlib import crc32
 
 from pds_stream.dtm.episodes import Episode
 from pds_stream.dtm.state import Cues, Level
 
 ALWAYS: Level = ("always",)
-MAX_REPORT_FEATURES = 32
+PATHS = 4
+MAX_REPORT_FEATURES = 48
+PLAIN_KINDS = frozenset({"always", "path", "fact", "question", "memory", "read", "news"})
+"""The levels that a reason can put in words."""
+
+
+def path_levels(episode: Episode) -> list[Level]:
+    """The last action alone, and with each of the PATHS before it in turn."""
+    earlier = episode.actions[-2::-1]
+    return [
+        ALWAYS,
+        ("path", 1, *earlier[:1]),
+        ("path", 2, *earlier[:2]),
+        ("path", 3, *earlier[:3]),
+        ("path", 4, *earlier[:4]),
+    ]
 
 
 def situation_levels(episode: Episode, cues: Cues) -> list[Level]:
     """What is known of the world: the context, reports, beliefs and the last question."""
-    levels = [ALWAYS, *chain.from_iterable(episode.facts.values())]
+    levels = [*chain.from_iterable(episode.facts.values())]
     if cues.question:
         levels.append(("question", cues.question))
     if cues.memory:
@@ -28,11 +44,25 @@ def situation_levels(episode: Episode, cues: Cues) -> list[Level]:
     return levels
 
 
-def history_levels(episode: Episode) -> list[Level]:
-    """How the episode got here."""
-    actions = episode.actions
-    levels = [("path", *actions[-length:-1]) for length in range(2, len(actions) + 1)]
-    levels += episode.changes
-    if episode.gap is not None:
-        levels.append(("gap", str(int(log2(1 + episode.gap)))))
-    return levels
+def progress_levels(episode: Episode) -> tuple[list[Level], list[Level]]:
+    """How far and how fast the episode has come: levels for its last action, and for any."""
+    done: Level = ("done", *episode.repertoire)
+    before = episode.actions[-2:-1]
+    local: list[Level] = [
+        done,
+        ("changed", *episode.changed),
+        ("burst", *episode.burst),
+        ("gap", int(1 + episode.gap).bit_length()),
+        ("age", int(1 + episode.time - episode.started).bit_length()),
+        ("hour", int(episode.time // 7200 % 12)),
+    ]
+    for fact in episode.fresh:
+        local.append(("fresh", fact[1], fact[2], *before))
+    return local, [done, ("sitting", *episode.sitting), ("steps", (episode.steps**2).bit_length())]
+
+
+def family(level: Level, personal: bool, local: bool) -> int:
+    """A number shared by the levels that matter, or do not, together: all values of one name."""
+    kind = level[0]
+    name = level[1] if kind in ("fact", "path", "read", "news") else ""
+    return crc32(f"{personal}{local}{kind} {name}".encode())

@@ -7,7 +7,7 @@ from pds_stream.records.events import Scalar
 ASK = "ask"  # The action that a question counts as.
 START = ""  # Stands for the last action of an episode that has had none.
 
-Level = tuple[str, ...]
+Level = tuple[str | int, ...]
 """A merged state: the kind of thing that its members share, and then what they share."""
 
 

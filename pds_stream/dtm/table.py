@@ -6,6 +6,7 @@ from itertools import repeat
 import numpy as np
 from msgspec import Struct
 
+from pds_stream.dtm.levels import family
 from pds_stream.dtm.state import Level
 
 TEAM = ""
@@ -13,9 +14,10 @@ Scope = tuple[str, str | None]
 """Whose decisions a row holds (a commander or TEAM), and after which action (None for any)."""
 
 BLANK = 0  # The row of a merged state never seen. It stays zero.
-TOTAL = 0  # The column of `counts` that holds all of a row's decisions.
+TOTAL = 0  # The column of the counts that holds all of a row's decisions.
+HIDDEN = 12
+FAMILIES = 4096
 FIRST_ROWS = 64
-COLUMN_STEP = 8
 _NO_ROWS: dict[Level, int] = {}
 
 
@@ -23,98 +25,123 @@ class TableState(Struct):
     scopes: list[tuple[Scope, dict[Level, int]]]
     free: list[int]
     generation: int
-    arrays: list[np.ndarray]
+    cells: np.ndarray
+    families: np.ndarray
+    discounted: np.ndarray
 
 
 class Table:
-    """`counts` tallies the decisions in each column, and `weights` holds what they taught.
+    """A row of `cells` is HIDDEN weights, `width` weights, `width` counts and a sum of squares.
 
-    When it is full, the quarter of the rows that were least used of late are dropped. Row numbers
-    hold only until `generation` changes.
+    When the table is full, the quarter of its rows that were least used of late are dropped. Row
+    numbers hold only until `generation` changes.
     """
 
     def __init__(self, limit: int) -> None:
-        self.scopes: dict[Scope, dict[Level, int]] = {}
         self.generation = 0
-        self.counts = np.zeros((FIRST_ROWS, COLUMN_STEP), np.float32)
-        self.weights = np.zeros((FIRST_ROWS, COLUMN_STEP), np.float32)
-        self.squares = np.zeros(FIRST_ROWS, np.float32)
+        self.width = 1
+        self.cells = np.zeros((FIRST_ROWS, HIDDEN + 3), np.float32)
+        self.families = np.zeros(FIRST_ROWS, np.intp)
         self._discounted = np.zeros(FIRST_ROWS, np.float32)
+        self._scopes: dict[Scope, dict[Level, int]] = {}
+        self._owners: dict[str | None, dict[str, None]] = {}
         self._limit = limit
         self._free: list[int] = []
         self._end = BLANK + 1
 
+    def __len__(self) -> int:
+        return self._end - len(self._free)
+
+    def counts(self, cells: np.ndarray) -> np.ndarray:
+        return cells[:, HIDDEN + self.width : -1]
+
     def find(self, scope: Scope, levels: list[Level]) -> list[int]:
-        return list(map(self.scopes.get(scope, _NO_ROWS).get, levels, repeat(BLANK)))
+        return [*map(self._scopes.get(scope, _NO_ROWS).get, levels, repeat(BLANK))]
 
     def claim(self, scope: Scope, levels: list[Level]) -> list[int]:
         """Like `find`, but gives a row to each level that has none."""
-        rows = self.find(scope, levels)
-        if BLANK not in rows:
-            return rows
-        known = self.scopes.setdefault(scope, {})
-        for position, row in enumerate(rows):
-            if row == BLANK:
-                rows[position] = known[levels[position]] = self._new_row()
+        known = self._scopes.get(scope)
+        if known is None:
+            known = self._scopes[scope] = {}
+            self._owners.setdefault(scope[1], {})[scope[0]] = None
+        rows = [*map(known.get, levels, repeat(BLANK))]
+        while BLANK in rows:
+            position = rows.index(BLANK)
+            level = levels[position]
+            row = rows[position] = known[level] = self._new_row()
+            self.families[row] = family(level, scope[0] != TEAM, scope[1] is not None) % FAMILIES
         return rows
 
     def _new_row(self) -> int:
         if self._free:
             return self._free.pop()
-        if self._end == len(self.counts):
-            more = self._end // 2 + FIRST_ROWS
-            self.counts, self.weights = (np.pad(a, ((0, more), (0, 0))) for a in self._planes())
-            self.squares = np.pad(self.squares, (0, more))
+        if self._end == len(self.cells):
+            more = min(self._end, max(self._limit - self._end, 0)) + FIRST_ROWS * 4
+            self.cells = np.pad(self.cells, ((0, more), (0, 0)))
+            self.families = np.pad(self.families, (0, more))
             self._discounted = np.pad(self._discounted, (0, more))
         self._end += 1
         return self._end - 1
 
-    def _planes(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.counts, self.weights
-
     def widen(self) -> None:
-        self.counts, self.weights = (np.pad(a, ((0, 0), (0, COLUMN_STEP))) for a in self._planes())
+        ends = [HIDDEN + self.width, HIDDEN + 2 * self.width]
+        self.cells = np.insert(self.cells, ends, 0, axis=1)
+        self.width += 1
 
     def prune(self) -> None:
-        if self._end - len(self._free) < self._limit:
+        if len(self) < self._limit:
             return
-        totals = self.counts[: self._end, TOTAL]
-        use = totals - self._discounted[: self._end]
+        use = self.counts(self.cells)[: self._end, TOTAL] - self._discounted[: self._end]
         self._discounted[: self._end] += use / 2
         use[[BLANK, *self._free]] = np.inf
-        doomed = set(np.argsort(use, kind="stable")[: self._limit // 4].tolist())
-        self.drop(lambda _scope, _level, row: row in doomed)
+        doomed = set(np.argsort(use, kind="stable")[: len(self) - self._limit * 3 // 4].tolist())
+        self.drop(lambda _, known: [level for level, row in known.items() if row in doomed])
 
-    def drop(self, doomed: Callable[[Scope, Level, int], bool]) -> None:
-        freed = []
-        for scope, known in list(self.scopes.items()):
-            gone = [level for level, row in known.items() if doomed(scope, level, row)]
-            freed += map(known.pop, gone)
+    def drop(self, choose: Callable[[Scope, dict[Level, int]], list[Level]]) -> None:
+        """Free the levels that `choose` picks from each scope."""
+        freed: list[int] = []
+        for scope, known in list(self._scopes.items()):
+            freed += map(known.pop, choose(scope, known))
             if not known:
-                del self.scopes[scope]
-        for array in (*self._planes(), self.squares, self._discounted):
-            array[freed] = 0
+                del self._scopes[scope], self._owners[scope[1]][scope[0]]
+        self._owners = {last: owners for last, owners in self._owners.items() if owners}
+        self.cells[freed] = self._discounted[freed] = self.families[freed] = 0
         self._free += freed
         self.generation += 1
 
-    def clear(self, scopes: list[Scope], columns: list[int]) -> None:
-        """Blank these columns, which are about to stand for other actions."""
-        rows = [row for scope in scopes for row in self.scopes[scope].values()]
-        for plane in self._planes():
-            plane[np.ix_(rows, columns)] = 0
+    def clear(self, last: str, columns: list[int]) -> None:
+        """Blank these columns after one action, since they are about to stand for others."""
+        scopes = (self._scopes[owner, last] for owner in self._owners.get(last, ()))
+        rows = [row for known in scopes for row in known.values()]
+        cells = [HIDDEN + offset + column for offset in (0, self.width) for column in columns]
+        self.cells[np.ix_(np.array(rows, np.intp), cells)] = 0
+
+    def copy_counts(self, person: str, wanted: Callable[[Level], bool]) -> None:
+        """Credit the team's decisions so far to the one person who made them."""
+        for (_, last), known in list(self._scopes.items()):
+            levels = [*filter(wanted, known)]
+            rows = self.claim((person, last), levels)
+            counts = self.counts(self.cells)
+            counts[rows] = counts[[known[level] for level in levels]]
 
     def snapshot(self) -> TableState:
-        arrays = [a[: self._end] for a in (*self._planes(), self.squares, self._discounted)]
-        return TableState(list(self.scopes.items()), self._free, self.generation, arrays)
+        return TableState(
+            scopes=list(self._scopes.items()),
+            free=self._free,
+            generation=self.generation,
+            cells=self.cells[: self._end],
+            families=self.families[: self._end].astype(np.uint16),
+            discounted=self._discounted[: self._end],
+        )
 
     @classmethod
     def restore(cls, state: TableState, limit: int) -> "Table":
         table = cls(limit)
-        table.scopes, table._free, table.generation = (
-            dict(state.scopes),
-            state.free,
-            state.generation,
-        )
-        table.counts, table.weights, table.squares, table._discounted = map(np.array, state.arrays)
-        table._end = len(table.counts)
+        table._scopes, table._free = dict(state.scopes), state.free
+        for owner, last in table._scopes:
+            table._owners.setdefault(last, {})[owner] = None
+        table.cells, table._discounted = state.cells, state.discounted
+        table.families = state.families.astype(np.intp)
+        table.generation = state.generation
+        table._end, table.width = len(state.cells), (state.cells.shape[1] - HIDDEN - 1) // 2
         return table

@@ -1,0 +1,73 @@
+"""Corrections for decisions that come long after the advice, as they do in overlapping episodes.
+
+Slow actions are under-counted while episodes still wait for them, and they often come in batches
+that say nothing about the next episode to arrive.
+"""
+
+from bisect import bisect_right
+from math import sqrt
+
+import numpy as np
+from msgspec import Struct
+
+MAX_MARKS = 128
+SMOOTHING = 5
+REFRESH = 16
+BATCH_KEEP = 0.6
+BATCH_FLOOR = 0.01
+BATCH_RATE = 0.3
+PATIENCE = 800  # Learning runs at half speed where this many decisions come between the two.
+
+
+class Queue(Struct, array_like=True):
+    """The episodes that have come to one junction. `marks` are the times of every `stride`-th.
+
+    `lag` sums, over its decisions, how many others came between the advice and the decision.
+    `recent` is the mix of the last few decisions, and `batching` how far they repeat each other.
+    """
+
+    recent: np.ndarray
+    entered: int = 0
+    left: int = 0
+    decisions: int = 0
+    lag: int = 0
+    marks: list[float] = []
+    stride: int = 1
+    batching: float = 0.0
+    batching_squares: float = 1.0
+
+    def enter(self, time: float) -> None:
+        self.entered += 1
+        if self.entered % self.stride == 0:
+            self.marks.append(max(time, self.marks[-1]) if self.marks else time)
+            if len(self.marks) == MAX_MARKS:
+                self.marks, self.stride = self.marks[1::2], 2 * self.stride
+
+    def lift(self, times: int, wait: float) -> float:
+        """How far an action's count falls short, given that it takes `wait` seconds to come."""
+        waiting = self.entered - self.left - 1
+        if waiting <= 0:
+            return 1.0
+        ripe = bisect_right(self.marks, self.marks[-1] - wait) * self.entered / len(self.marks)
+        return min((self.entered + SMOOTHING) / (max(ripe, times) + SMOOTHING), 1 + waiting / times)
+
+    def pace(self) -> float:
+        """The share of the learning rate to use here: stale advice makes for noisy steps."""
+        return 1 / (1 + self.lag / (self.decisions * PATIENCE + 1))
+
+    def batch_scores(self, counts: np.ndarray) -> np.ndarray:
+        """How far the last few decisions depart from the junction's `counts`, in log-odds."""
+        usual = counts / (float(counts[0]) + 1e-9) + BATCH_FLOOR
+        scores: np.ndarray = np.log((self.recent[: len(counts)] + BATCH_FLOOR) / usual)
+        return scores
+
+    def fit_batching(self, slope: float) -> None:
+        self.batching_squares += slope * slope
+        self.batching = max(0.0, self.batching - BATCH_RATE * slope / sqrt(self.batching_squares))
+
+    def decide(self, column: int, arrival: int) -> None:
+        self.lag += self.decisions - arrival
+        self.decisions += 1
+        self.left += 1
+        self.recent *= BATCH_KEEP
+        self.recent[column] += 1 - BATCH_KEEP
