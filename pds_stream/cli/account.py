@@ -55,7 +55,8 @@ def _advice(advice: Recommendation) -> Iterator[str]:
         yield wrap(advice.headline)
     if advice.withdraws:
         yield wrap(", ".join(advice.withdraws), "Withdrawn advice: ")
-    for rank, step in enumerate(advice.transitions, 1):
+    # News is the point of an alert, so it shows the best step alone.
+    for rank, step in enumerate(advice.transitions[: 1 if advice.headline else None], 1):
         target = f" → {step.target}" if step.target else ""
         figures = f"{step.probability:.0%} likely, value {step.value:+.2f}, support {step.support}"
         yield wrap(f"{step.action}{target}  ({figures})", f"{rank}. ")

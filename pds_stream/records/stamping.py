@@ -2,13 +2,15 @@
 
 from datetime import datetime
 from hashlib import blake2b
+from typing import TypeVar
 
 import msgspec
 
-from pds_stream.records.events import EPOCH, Event
+from pds_stream.records.events import EPOCH, BaseEvent
 from pds_stream.records.windows import Recent
 
 OCCURRENCE_WINDOW = 100_000
+Stamped = TypeVar("Stamped", bound=BaseEvent)
 
 
 class Stamper:
@@ -18,7 +20,7 @@ class Stamper:
         self.time = time
         self.occurrences = Recent(OCCURRENCE_WINDOW, (occurrences or {}).items())
 
-    def stamp(self, event: Event) -> Event:
+    def stamp(self, event: Stamped) -> Stamped:
         if event.time is None:
             event = msgspec.structs.replace(event, time=self.time)
         else:

@@ -1,0 +1,29 @@
+"""Changes of belief in words."""
+
+from collections.abc import Sequence
+
+from pds_stream.records.findings import Belief, Change
+
+_CHANGES_TOLD = 3
+
+
+def headline(change: Change) -> str:
+    before, after = change.before, change.after
+    if after is None:
+        return f"No longer supported: {before.text}" if before else ""
+    if before is None or figure(before) == figure(after):
+        return after.text
+    return f"{after.text.rstrip('.')} (was {figure(before)})."
+
+
+def headlines(changes: Sequence[Change]) -> str:
+    """The first few changes in full, and a count of the rest."""
+    rest = len(changes) - _CHANGES_TOLD
+    told = " ".join(map(headline, changes[:_CHANGES_TOLD]))
+    return f"{told} And {rest} more change{'s' * (rest > 1)}." if rest > 0 else told
+
+
+def figure(belief: Belief | None) -> str:
+    if belief is None:
+        return "unknown"
+    return (belief.level or "unknown") if belief.estimate is None else f"{belief.estimate:,.0f}"
