@@ -8,7 +8,7 @@ from typing import Protocol
 
 from msgspec import Struct, structs
 
-from pds_stream.belief.beliefs import severity, urgency
+from pds_stream.belief.beliefs import is_credible, severity, urgency
 from pds_stream.belief.conditions import weigh_conditions
 from pds_stream.belief.counts import bound_by_part, weigh_counts
 from pds_stream.belief.incidents import Incident, country_of
@@ -38,7 +38,8 @@ class Places(Protocol):
 class File(Struct):
     """One subject: its testimony, the `belief` drawn from it, and the belief last `told`.
 
-    `score` orders it among the parts of the places that hold it.
+    `score` orders it among the parts of the places that hold it. `highest_told` is the
+    largest figure of any kind that has been told.
     """
 
     incident: str
@@ -48,6 +49,7 @@ class File(Struct):
     belief: Belief | None = None
     told: Belief | None = None
     score: float | None = None
+    highest_told: float = 0.0
 
     @property
     def key(self) -> Key:
@@ -60,6 +62,7 @@ class Archive:
     def __init__(self, settings: BeliefSettings, places: Places) -> None:
         self.settings = settings
         self.places = places
+        self.reports = 0
         self.incidents: OrderedDict[str, Incident] = OrderedDict()
         self.files: OrderedDict[Key, File] = OrderedDict()
         self.urgent: League[None, tuple[str, str]] = League()
@@ -84,6 +87,11 @@ class Archive:
         files = self.dossier(incident, place_id)
         return {m: belief for m in sorted(files) if (belief := files[m].belief)}
 
+    def is_rumour(self, incident: str, place_id: str) -> bool:
+        return not any(
+            is_credible(b, self.settings) for b in self.beliefs(incident, place_id).values()
+        )
+
     def place(self, incident: str, place_id: str) -> Place | None:
         files = self.dossier(incident, place_id)
         return files[min(files)].place if files else None
@@ -96,9 +104,7 @@ class Archive:
         country = self.country(incident)
         ids = (WHOLE, country.id) if place_id == WHOLE and country else (place_id,)
         files = (self.files.get((incident, id_, measure)) for id_ in ids)
-        return sorted(
-            (t for file in files if file for t in file.testimonies), key=lambda t: t.dated
-        )
+        return sorted((t for file in files if file for t in file.testimonies), key=lambda t: t.when)
 
     def parts(
         self, incident: str, whole: Place | None, measure: str, limit: int
@@ -128,11 +134,13 @@ class Archive:
         self, incident: str, place_id: str, measure: str, as_of: datetime | None = None
     ) -> Hearing:
         """What is said of this very place."""
-        heard = [t for t in self.testimonies(incident, place_id, measure) if t.stood(as_of)]
+        heard = self.testimonies(incident, place_id, measure)
+        if as_of:
+            heard = [said for said in heard if said.time <= as_of]
         if any(t.value is not None for t in heard):
             counts = [t for t in heard if t.value is not None]
-            return weigh_counts(counts, is_cumulative(measure), self.settings)
-        return weigh_conditions(heard, measure, self.settings)
+            return weigh_counts(counts, as_of, is_cumulative(measure), self.settings)
+        return weigh_conditions(heard, as_of, measure, self.settings)
 
     def hear(
         self, incident: str, place: Place | None, measure: str, as_of: datetime | None = None
@@ -200,7 +208,8 @@ class Archive:
         if place.kind in ("town", "province", "feature"):
             calls = urgency(beliefs)
             days = max((b.updated.timestamp() for b in beliefs.values()), default=0) / 86_400
-            score = calls + days / _URGENCY_DAYS if calls >= 0.5 else None
+            doubt = self.is_rumour(incident, place_id)
+            score = calls - doubt + days / _URGENCY_DAYS if calls >= 0.5 else None
             self.urgent.place(None, (incident, place_id), score)
 
     def rename(self, old: str, new: str) -> None:

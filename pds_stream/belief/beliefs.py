@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from datetime import tzinfo
+from datetime import datetime, tzinfo
+
+from msgspec import structs
 
 from pds_stream.belief import wording
 from pds_stream.belief.conditions import shares
@@ -15,7 +17,7 @@ from pds_stream.belief.measures import (
     gravity,
     is_broken,
 )
-from pds_stream.belief.voices import Hearing, Voice
+from pds_stream.belief.voices import Hearing, Voice, hours_between
 from pds_stream.records.findings import Belief, Change
 from pds_stream.records.places import Place
 from pds_stream.settings.belief import BeliefSettings
@@ -23,6 +25,8 @@ from pds_stream.settings.belief import BeliefSettings
 MAX_SOURCES = 8
 _RIVAL = 0.25  # A figure with this much of the lead's weight is still in contention.
 _CLEAR = 0.6  # The share that a level needs to count as undisputed.
+_A_DAY = 24
+_OLD_DAYS = 7
 _GRAVE_TOLL = 100
 _SMALL_MOVE = 0.3  # In deaths, by gravity: a smaller move is not news at any ratio.
 _GRADE_SEVERITY = {"light": 0.2, "moderate": 1.2, "severe": 2.2}
@@ -38,11 +42,7 @@ def sum_up(
     statement, level, values = wording.says(lead, measure), None, []
     if lead.said.value is not None:
         values = [voice.value for voice in (lead, *rivals(hearing))]
-        disputed = any(
-            not v.estimated and abs(v.value - lead.value) > 0.1 * lead.value
-            for v in rivals(hearing)
-            if v.note is None
-        )
+        disputed = any(_disputes(voice, lead) for voice in rivals(hearing))
     elif measure == NEED:
         level, disputed = ", ".join(sorted(list(shares(hearing))[:5])), False
         statement = wording.condition(NEED, wording.listed(level.split(", ")))
@@ -51,7 +51,7 @@ def sum_up(
         disputed = shares(hearing)[level or ""] < _CLEAR
     text = f"{statement} {wording.where(place)} ({wording.credit(lead, zone)})"
     if feared := hearing.feared:
-        text += f"; {wording.number(feared.value)} feared"
+        text += f"; unconfirmed reports say {wording.number(feared.value)}"
         text += f" in {feared.via}" if feared.via else ""
     cited = (document for v in (lead, *backers, feared) if v for document in v.documents)
     return Belief(
@@ -73,6 +73,14 @@ def sum_up(
     )
 
 
+def aged(belief: Belief, now: datetime) -> Belief:
+    """The belief, with a warning if it is of a passing state and nobody has renewed it."""
+    days = (now - belief.updated).days
+    if days < _OLD_DAYS or belief.estimate is not None or belief.measure == DAMAGE:
+        return belief
+    return structs.replace(belief, text=f"{belief.text[:-1]}; no report for {days} days.")
+
+
 def rivals(hearing: Hearing) -> list[Voice]:
     """The other figures that are still in contention, heaviest first."""
     lead = hearing.lead
@@ -82,9 +90,29 @@ def rivals(hearing: Hearing) -> list[Voice]:
     for voice in sorted(hearing.standing, key=lambda voice: -voice.weight):
         strong = voice.weight >= lead.weight * _RIVAL or voice is hearing.feared
         confirmed_floor = lead.estimated and not voice.estimated and voice.note is None
-        if voice.said.figure != lead.said.figure and (strong or confirmed_floor):
-            best.setdefault(voice.said.figure, voice)
+        if voice.value != lead.value and (
+            strong or confirmed_floor or _is_peer(voice, lead, _A_DAY)
+        ):
+            best.setdefault(voice.value, voice)
     return list(best.values())
+
+
+def _is_peer(voice: Voice, lead: Voice, hours: float) -> bool:
+    """Whether it is the count of a known origin of like standing, at most `hours` older."""
+    alike = voice.said.speaker is not None and voice.trust >= lead.trust * 0.65
+    recent = hours_between(voice.time, lead.time) <= hours
+    return alike and recent and not voice.estimated and not lead.via
+
+
+def _disputes(voice: Voice, lead: Voice) -> bool:
+    """A lower count from some hours before is no dispute: it is the toll as it then was."""
+    differs = abs(voice.value - lead.value) > 0.05 * lead.value
+    return differs and _is_peer(voice, lead, 1 if voice.value < lead.value else _A_DAY)
+
+
+def is_credible(belief: Belief, settings: BeliefSettings) -> bool:
+    """Whether it rests on more than one unattributed report."""
+    return belief.reliability > settings.unnamed or len(belief.sources) > 1
 
 
 def severity(beliefs: Mapping[str, Belief]) -> float:
@@ -108,58 +136,68 @@ def urgency(beliefs: Mapping[str, Belief]) -> float:
 
 
 def change_between(
-    told: Belief | None, belief: Belief | None, struck: bool, settings: BeliefSettings
+    told: Belief | None,
+    belief: Belief | None,
+    struck: bool,
+    new_fear: bool,
+    settings: BeliefSettings,
 ) -> Change | None:
     """The move from what was last told, if it is material.
 
     Measuring from what was told, not from the last claim, lets small steps add up and keeps a
-    figure that wavers from being told again. `struck` means that the told figure was withdrawn.
+    figure that wavers from being told again. `struck` means that the told figure was withdrawn,
+    and `new_fear` that the estimate beside the count has not been told before.
     """
     either = belief or told
     if either is None:
         return None
+    credible = is_credible(either, settings)
     if either.estimate is not None:
-        size, grave = _count_move(told, belief, struck, settings.material_ratio)
+        size, grave = _count_move(told, belief, struck, new_fear, settings.material_ratio)
     else:
-        size, grave = _condition_move(told, belief, struck)
+        size, grave = _condition_move(told, belief, struck, credible)
     if not size:
         return None
-    credible = either.reliability > settings.unnamed or len(either.sources) > 1
-    size = round(min(1.0, size) * (1 if credible else 0.7), 3)
+    size = round(min(1.0, size) * (1 if credible and not either.unconfirmed else 0.75), 3)
     return Change(before=told, after=belief, size=size, grave=grave)
 
 
 def _count_move(
-    told: Belief | None, belief: Belief | None, struck: bool, ratio: float
+    told: Belief | None, belief: Belief | None, struck: bool, new_fear: bool, ratio: float
 ) -> tuple[float, bool]:
     measure = next(b.measure for b in (belief, told) if b)
     before, after = ((b.estimate or 0.0) if b else 0.0 for b in (told, belief))
-    feared_before, feared = ((b.feared or 0.0) if b else 0.0 for b in (told, belief))
     low, high = sorted((before, after))
     # A toll that is put right matters at a smaller ratio than one that grows.
     needed = 1.0 if struck else ratio if after > before else math.sqrt(ratio)
     moved = high > low and high >= low * needed and gravity(measure, high - low) >= _SMALL_MOVE
-    if feared >= 2 * max(before, feared_before) and gravity(measure, feared) >= 10:
-        low, high, moved = max(before, feared_before), feared, True
+    if new_fear and belief and belief.feared and gravity(measure, belief.feared) >= 10:
+        low, high, moved = before, belief.feared, True
     if not moved:
         return (0.1, False) if struck or told is None else (0.0, False)
-    scale = math.log10(1 + gravity(measure, high)) / 4
-    size = 0.1 + (0.15 + scale) * math.sqrt(1 - low / high)
+    scale = math.log10(1 + gravity(measure, high)) / 5
+    size = 0.1 + (0.1 + scale) * math.sqrt(1 - low / high)
     grave = measure == DEAD and high >= _GRAVE_TOLL and (struck or high >= 3 * low)
     return size, grave
 
 
-def _condition_move(told: Belief | None, belief: Belief | None, struck: bool) -> tuple[float, bool]:
+def _condition_move(
+    told: Belief | None, belief: Belief | None, struck: bool, credible: bool
+) -> tuple[float, bool]:
     before, after = (b.level if b else None for b in (told, belief))
     either = next(b for b in (belief, told) if b)
-    if before == after or (told and belief and belief.disputed and not struck):
+    if before == after:
         return 0.0, False
     if either.measure == NEED:
         added = set((after or "").split(", ")) - set((before or "").split(", "))
-        return (0.3 if added else 0.0), False
+        return (0.3 if added or (struck and not after) else 0.0), False
+    # Bad news of a place is told on one report. Good news, or a reversal, has to be clear.
+    worse = (after in ("severe", "moderate") and not before) or is_broken(either.measure, after)
+    unclear = (told is not None and either.disputed) or not (credible or worse)
+    if unclear and not struck:
+        return 0.0, False
     if either.measure == DAMAGE:
         grades = [_GRADE_SEVERITY.get(level or "", 0.0) for level in (before, after)]
-        firm = not either.unconfirmed and len(either.sources) > 1
-        return 0.1 + abs(grades[1] - grades[0]) / 4, firm and told is not None and after == "severe"
-    changed = told is not None or is_broken(either.measure, after)
-    return (0.4 if changed else 0.2), False
+        grave = before == "light" and after == "severe" and not either.unconfirmed
+        return 0.1 + abs(grades[1] - grades[0]) / 4, grave
+    return (0.4 if told is not None or worse else 0.2), False

@@ -23,7 +23,7 @@ from pds_stream.belief.incidents import (
 )
 from pds_stream.belief.measures import FAMILIES
 from pds_stream.belief.testimony import Testimony, is_repeat, testify, with_testimony
-from pds_stream.belief.voices import Hearing, same_figure
+from pds_stream.belief.voices import DENIED, WITHDRAWN, Hearing, same_figure
 from pds_stream.records.claims import Claim
 from pds_stream.records.findings import Belief, Change
 from pds_stream.records.places import Place
@@ -45,13 +45,14 @@ class Clerk:
 
     def absorb(self, report: Report) -> list[Change]:
         archive = self._archive
+        archive.reports += 1
         hazards = hazards_of(report)
         incident = self._incident_of(report, hazards)
         filed = self._note(incident, report, hazards)
         for position, claim in enumerate(report.reading.claims):
             if not _is_usable(claim):
                 continue
-            said = testify(report, position, archive.settings)
+            said = testify(report, position, archive.reports, archive.settings)
             measure = FAMILIES + claim.measure if claim.unit == "families" else claim.measure
             place = claim.location or self._shared_place(claim, report)
             for target in (place, *self._also_denied(said, incident, place, measure)):
@@ -186,16 +187,28 @@ class Clerk:
         for file in sorted(subjects.values(), key=lambda f: -len(f.place.within) if f.place else 1):
             before = file.score
             hearing = self._believe(file)
-            struck = file.told is not None and _lost_its_basis(file.told, hearing)
-            if change := change_between(file.told, file.belief, struck, archive.settings):
+            if change := self._tell(file, hearing):
                 changes.append(change)
-                file.told = file.belief
             highest = max(before or 0, file.score or 0)
             for holder in self._holders(file.incident, file.place, file.measure):
                 floor = holder.belief.estimate if holder.belief else 0
                 if holder.key not in subjects and highest and highest >= (floor or 0):
                     self._believe(holder)
         return changes
+
+    def _tell(self, file: File, hearing: Hearing) -> Change | None:
+        """The change to announce, if any. What a part has announced, its holders do not repeat."""
+        lead, feared = hearing.lead, hearing.feared
+        struck = file.told is not None and _lost_its_basis(file.told, hearing)
+        new_fear = bool(feared and not feared.via and feared.value >= 2 * file.highest_told)
+        if lead and not file.belief:
+            file.told = None
+        change = change_between(file.told, file.belief, struck, new_fear, self._archive.settings)
+        if change:
+            file.told = file.belief
+            heard = [voice.value for voice in (lead, feared) if voice]
+            file.highest_told = max([*heard, 0.0 if struck else file.highest_told])
+        return None if lead and lead.via and not (struck or new_fear) else change
 
     def _believe(self, file: File) -> Hearing:
         archive = self._archive
@@ -209,7 +222,9 @@ class Clerk:
             file.score = None
         before = file.belief
         place = file.place or archive.country(incident)
-        file.belief = sum_up(hearing, incident, place, measure, self._zone)
+        # "The road is closed" is true of somewhere in a country, and says nothing of the country.
+        vague = lead and lead.said.value is None and place and place.kind == "country"
+        file.belief = None if vague else sum_up(hearing, incident, place, measure, self._zone)
         archive.rank(file)
         moved = _headline(before) != _headline(file.belief)
         for id_ in (place_id, WHOLE, *(file.place.within if file.place else ())):
@@ -238,4 +253,4 @@ def _lost_its_basis(told: Belief, hearing: Hearing) -> bool:
     figures = {told.estimate} if told.level is None else set(told.level.split(", "))
     backers = [voice for voice in hearing.voices if voice.said.figure in figures]
     fell = told.estimate is None or hearing.lead.value < told.estimate
-    return fell and all(voice.note == "denied" for voice in backers)
+    return fell and all(voice.note in (DENIED, WITHDRAWN) for voice in backers)

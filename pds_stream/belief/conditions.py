@@ -1,6 +1,7 @@
 """Weighing rival reports of a condition, such as a grade of damage or an airport's state."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from pds_stream.belief.measures import DAMAGE, NEED
 from pds_stream.belief.testimony import Testimony
@@ -13,10 +14,10 @@ _NEED_LIVES = 7
 
 
 def weigh_conditions(
-    testimonies: Sequence[Testimony], measure: str, settings: BeliefSettings
+    testimonies: Sequence[Testimony], as_of: datetime | None, measure: str, settings: BeliefSettings
 ) -> Hearing:
     """A report fades only as later ones contradict it: the longer the gap, the more."""
-    hearing = Hearing(gather(testimonies, settings, exclusive=measure != NEED))
+    hearing = Hearing(gather(testimonies, as_of, settings, exclusive=measure != NEED))
     standing = hearing.standing
     for voice in standing:
         voice.weight *= HEDGED if voice.estimated else 1
@@ -30,6 +31,7 @@ def weigh_conditions(
         left = 1.0
         for later in standing[index + 1 :]:
             if later.said.level != voice.said.level and later.weight >= voice.trust * _COMPARABLE:
+                left *= 0.9 if later.when > voice.when else 1
                 left *= halved(hours_between(voice.time, later.time), life, _FAINT)
                 left *= 0.3 if later.official and not voice.official else 1
         voice.discount(max(left, _FAINT), "contradicted by later reports")

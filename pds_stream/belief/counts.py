@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from pds_stream.belief.testimony import Testimony
 from pds_stream.belief.voices import (
@@ -26,9 +27,12 @@ _SMALL_RISE = 20  # No rise this small is suspect, whatever its ratio.
 
 
 def weigh_counts(
-    testimonies: Sequence[Testimony], cumulative: bool, settings: BeliefSettings
+    testimonies: Sequence[Testimony],
+    as_of: datetime | None,
+    cumulative: bool,
+    settings: BeliefSettings,
 ) -> Hearing:
-    hearing = Hearing(gather(testimonies, settings))
+    hearing = Hearing(gather(testimonies, as_of, settings))
     standing = hearing.standing
     if not standing:
         return hearing
@@ -69,7 +73,7 @@ def bound_by_part(whole: Hearing, part: Hearing, name: str) -> None:
             whole.lead = voice
         elif voice.estimated or _overrules(lead, voice):
             voice.estimated = True
-            later = lead.official and lead.time > voice.time
+            later = lead.official and lead.when > voice.when
             voice.weight = min(voice.weight, lead.weight) * (_OUTDATED if later else HEDGED)
         else:
             whole.lead = voice
@@ -83,7 +87,7 @@ def bound_by_part(whole: Hearing, part: Hearing, name: str) -> None:
 
 def _overrules(whole: Voice, part: Voice) -> bool:
     """Whether a total stands although a part of it is said to be larger."""
-    newer_and_better = whole.time > part.time and whole.official and not part.official
+    newer_and_better = whole.when > part.when and whole.official and not part.official
     rumour = part.said.speaker is None and part.trust < whole.trust * 0.6
     return newer_and_better or rumour
 
@@ -103,11 +107,11 @@ def _doubt_restated_fears(voices: Sequence[Voice], testimonies: Sequence[Testimo
 
 def _screen(counts: Sequence[Voice], cumulative: bool, settings: BeliefSettings) -> list[Voice]:
     """The counts that are neither a lone leap above the last solid one nor a step back."""
-    current = []
+    current: list[Voice] = []
     solid: Voice | None = None
     for voice in counts:
         backed = _is_backed(voice, counts)
-        if solid and not backed and _leaps(voice, solid, settings):
+        if solid and not backed and _leaps(voice, solid, current[-1], settings):
             voice.estimated, voice.note = True, "an unconfirmed leap"
         elif solid and _is_stale(voice, solid, cumulative):
             voice.discount(_STALE, "likely an older figure")
@@ -130,14 +134,14 @@ def _is_backed(voice: Voice, counts: Sequence[Voice]) -> bool:
     )
 
 
-def _leaps(voice: Voice, solid: Voice, settings: BeliefSettings) -> bool:
+def _leaps(voice: Voice, solid: Voice, latest: Voice, settings: BeliefSettings) -> bool:
     if voice.official or voice.value < 2 * solid.value + _SMALL_RISE:
         return False
     if voice.trust < solid.trust * 0.6:
         return True
     # Thousands that are really counted do not come to one round digit overnight.
-    sudden = hours_between(solid.time, voice.time) < settings.half_life_hours or solid.official
-    guess = voice.value >= max(1_000, 3 * solid.value) and is_round(voice.value)
+    sudden = hours_between(latest.time, voice.time) < settings.half_life_hours or solid.official
+    guess = voice.value >= max(1_000, 3 * latest.value) and is_round(voice.value)
     return guess and sudden
 
 
@@ -149,13 +153,14 @@ def _is_stale(voice: Voice, solid: Voice, cumulative: bool) -> bool:
     if voice.said.speaker is None:
         return voice.trust <= solid.trust or voice.value < solid.value / 2
     if voice.official:
-        return False
+        hearsay = not voice.said.firsthand and voice.trust < solid.trust
+        return hearsay or (voice.said.source is None and voice.value < solid.value / 2)
     overruled = solid.official or (voice.value < solid.value / 2 and voice.trust <= solid.trust)
-    return overruled and voice.time > solid.time
+    return overruled and voice.when > solid.when
 
 
 def _age_counts(counts: Sequence[Voice], cumulative: bool, settings: BeliefSettings) -> None:
-    """Each count fades with age, and faster as later ones of like weight move on from it."""
+    """Each count fades with age, and faster as the weight behind later figures grows."""
     fresh = [voice.weight for voice in counts]
     backing: dict[float, float] = {}
     for voice in counts:
@@ -165,18 +170,25 @@ def _age_counts(counts: Sequence[Voice], cumulative: bool, settings: BeliefSetti
         voice.discount(age, "older than other figures")
         backing[voice.value] = backing.get(voice.value, 0.0) + voice.trust * age
     for index, voice in enumerate(counts):
-        left = 1.0
+        pressure = 0.0
         for later, weight in zip(counts[index + 1 :], fresh[index + 1 :], strict=True):
-            if later.value == voice.value or later.time == voice.time:
+            rises = later.value > voice.value or not cumulative
+            if later.value == voice.value or later.when == voice.when:
                 continue
-            if later.said.corrects or (later.official and voice.trust < later.trust):
-                left *= _OUTDATED
-            elif later.value > voice.value or not cumulative:
-                gap = min(1.0, 2 * hours_between(voice.time, later.time) / settings.half_life_hours)
-                left *= 1 - min(1.0, weight / backing[voice.value]) ** 3 * (0.6 + 0.3 * gap)
-            if left < _FAINT:
+            if later.said.corrects or (
+                later.official and later.trust >= voice.trust + 0.1 * (not rises)
+            ):
+                weight = max(weight, backing[voice.value]) * (
+                    1.5 if later.trust > voice.trust else 1
+                )
+            elif not rises:
+                continue
+            # Figures of the same hour are rivals; after half a half-life, the later is the newer.
+            gap = min(1.0, 2 * hours_between(voice.time, later.time) / settings.half_life_hours)
+            pressure += weight * (1 + gap) / backing[voice.value]
+            if pressure > 10:
                 break
-        voice.discount(max(left, _FAINT), "overtaken by later figures")
+        voice.discount(max(1 / (1 + pressure**3), _FAINT), "overtaken by later figures")
 
 
 def _age_estimates(
@@ -189,7 +201,7 @@ def _age_estimates(
         voice.discount(halved(age, 2 * settings.half_life_hours, _FAINT), "an old estimate")
         if count and count.value >= voice.value:
             voice.discount(_STALE, "overtaken by a count")
-        elif count and count.official and count.time > voice.time:
+        elif count and count.official and count.when > voice.when:
             voice.discount(0.3, "above a later official count")
 
 
@@ -208,6 +220,6 @@ def _find_feared(hearing: Hearing) -> None:
             for voice in hearing.standing
             if voice.estimated
             and voice.value >= 2 * lead.value + 1
-            and voice.weight >= lead.weight * _OUTDATED
+            and voice.weight >= lead.weight * _STALE
             and not voice.said.partial
         )

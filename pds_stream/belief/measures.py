@@ -19,6 +19,7 @@ SERVICES = {  # The working level, then the broken one.
 COUNT_SCALES = {
     DEAD: 1,
     "missing": 2,
+    "casualties": 5,
     "injured": 10,
     "houses_destroyed": 50,
     "buildings_destroyed": 20,

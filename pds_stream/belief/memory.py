@@ -10,11 +10,12 @@ from typing import Self
 from msgspec import Struct, structs
 
 from pds_stream.belief import wording
-from pds_stream.belief.archive import WHOLE, Archive, File, Places
-from pds_stream.belief.beliefs import severity
+from pds_stream.belief.answers.verdicts import SILENCE
+from pds_stream.belief.archive import Archive, File, Places
+from pds_stream.belief.beliefs import aged, severity
 from pds_stream.belief.bkb.knowledge import BKB
 from pds_stream.belief.clerk import Clerk
-from pds_stream.belief.incidents import UNNAMED, Incident, liveliest
+from pds_stream.belief.incidents import UNNAMED, Incident, country_of, liveliest
 from pds_stream.belief.inquiry import Inquiry, inquire
 from pds_stream.belief.measures import DAMAGE, DEAD, NEED, RECOVERY, is_broken, reading_order
 from pds_stream.belief.standing import LIFETIME, Standing, standing_from, with_standing
@@ -32,6 +33,7 @@ MAX_ATTENDED = 5
 
 class MemoryState(Struct):
     latest: datetime
+    reports: int
     incidents: list[tuple[str, Incident]]
     files: list[File]
     standing: list[Standing]
@@ -110,29 +112,36 @@ class Memory:
         """The unknown that most sways a standing answer; else a gap at the most urgent places."""
         open_ = [q for q in reversed(self._standing) if q.commander == commander and q.unknown]
         if open_:
-            return wording.sentence(max(open_, key=lambda q: q.doubt).unknown or "")
+            question = max(open_, key=lambda q: q.doubt)
+            return f'{(question.unknown or "")[:-1]}, and it bears on "{question.text}"'
         for incident, place in self._urgent():
             beliefs = self._archive.beliefs(incident, place.id)
             for measure in (DEAD, DAMAGE):
                 belief = beliefs.get(measure)
                 if belief is None or belief.disputed or belief.unconfirmed:
-                    doubt = "reports disagree" if belief and belief.disputed else "only an estimate"
-                    reason = doubt if belief else "nothing is reported"
-                    return wording.sentence(f"{wording.subject(measure, place)}: {reason}")
+                    doubt = (
+                        "reports disagree" if belief and belief.disputed else "it is unconfirmed"
+                    )
+                    reason = f"{doubt if belief else SILENCE}, and the place is among the worst hit"
+                    return wording.asking(measure, place, reason)
         return None
 
     def situation(self, incident: str | None = None) -> list[Belief]:
-        """Every belief, of one incident or all: each incident's totals, then its worst places."""
-        dossiers: dict[tuple[str, str], dict[str, Belief]] = {}
-        for file in self._archive.files.values():
-            if file.belief and incident in (None, file.incident):
-                dossiers.setdefault(file.key[:2], {})[file.measure] = file.belief
-        scores = {key: severity(beliefs) for key, beliefs in dossiers.items()}
-        worst: dict[str, float] = {}
-        for (name, _), score in scores.items():
-            worst[name] = max(worst.get(name, 0.0), score)
-        order = sorted(scores, key=lambda k: (-worst[k[0]], k[0], k[1] != WHOLE, -scores[k], k[1]))
-        return [dossiers[key][m] for key in order for m in sorted(dossiers[key], key=reading_order)]
+        """Every belief, of one incident or all, the worst first.
+
+        Deaths and damage come before all else, and each incident's total before its places.
+        """
+        files = [f for f in self._archive.files.values() if incident in (None, f.incident)]
+        scores = {key: severity(self._archive.beliefs(*key)) for key in {f.key[:2] for f in files}}
+
+        def order(file: File) -> tuple[object, ...]:
+            local = file.place is None or file.place.kind not in ("country", "region")
+            minor = file.measure not in (DEAD, DAMAGE) or not local
+            depth = len(file.place.within) if file.place else -1
+            return minor, -scores[file.key[:2]], depth, file.key[:2], reading_order(file.measure)
+
+        ordered = (file.belief for file in sorted(files, key=order))
+        return [aged(belief, self._latest) for belief in ordered if belief]
 
     def node(self, place: Place | None, incident: str | None) -> str:
         """The MTG node: how a place stands, coarsely, and without saying which place it is."""
@@ -162,6 +171,7 @@ class Memory:
     def snapshot(self) -> MemoryState:
         return MemoryState(
             self._latest,
+            self._archive.reports,
             deepcopy(list(self._archive.incidents.items())),
             [copy(file) for file in self._archive.files.values()],
             [copy(question) for question in self._standing],
@@ -173,6 +183,7 @@ class Memory:
         memory._latest = state.latest
         memory._standing = [copy(question) for question in state.standing]
         archive = memory._archive
+        archive.reports = state.reports
         archive.incidents = OrderedDict(deepcopy(state.incidents))
         for file in state.files:
             archive.add(copy(file))
@@ -184,8 +195,16 @@ class Memory:
         return next(iter(liveliest(self._archive.incidents, self._latest)), UNNAMED)
 
     def _urgent(self) -> list[tuple[str, Place]]:
-        leaders = (key for key, _ in islice(self._archive.urgent.top(None), MAX_ATTENDED))
-        return [(key[0], place) for key in leaders if (place := self._archive.place(*key))]
+        """A place abroad, which is more often a slip of reading, needs a named origin."""
+        archive, urgent = self._archive, []
+        for (incident, place_id), _ in islice(archive.urgent.top(None), 4 * MAX_ATTENDED):
+            place, main = archive.place(incident, place_id), archive.country(incident)
+            abroad = place and main and country_of(place) not in (None, main.id)
+            if place and not (abroad and archive.is_rumour(incident, place_id)):
+                urgent.append((incident, place))
+                if len(urgent) == MAX_ATTENDED:
+                    break
+        return urgent
 
     def _inquire(
         self, text: str, now: datetime, as_of: datetime | None, incident: str | None

@@ -27,6 +27,7 @@ from pds_stream.belief.voices import Hearing, Voice, halved, hours_between
 from pds_stream.records.places import Place
 
 YES, NO = "yes", "no"
+BACKGROUND = "background"  # The source that stands for having no report.
 MAX_VOICES = 12  # The heaviest on each variable.
 _PARTS_HEARD = 6
 _DAMAGE_LIFE_HOURS = 30 * 24  # How fast an unrenewed report gives way to "nobody knows".
@@ -103,7 +104,9 @@ class Network:
 
     def knows(self, place: Place | None, measure: str) -> bool:
         if measure == DAMAGE:
-            return bool(self.hear(place, DEAD).lead or any(self._signs_of_damage(place)))
+            # An open road or a power cut sways a judgement of damage, but is no basis for one.
+            signs = (heard.measure for heard, _, _ in self._signs_of_damage(place))
+            return any(m not in SERVICES for m in signs) or bool(self.hear(place, DEAD).lead)
         return self.hear(place, measure).lead is not None
 
     def count(self, place: Place | None, measure: str) -> str:
@@ -118,7 +121,7 @@ class Network:
             f"{a:,}" if a == b - 1 else f"{a:,} to {b - 1:,}" for a, b in pairwise((0, *edges))
         )
         self.states[variable] = (*spans, f"{edges[-1]:,} or more")
-        self._add(variable, "background", odds.COUNT_PRIOR_RELIABILITY, odds.count_prior(edges))
+        self._add(variable, BACKGROUND, odds.COUNT_PRIOR_RELIABILITY, odds.count_prior(edges))
         hearing = self.hear(place, measure)
         # Ageing orders the voices; it does not make the best of them less than it was.
         scale = max(1.0, hearing.lead.trust / 2 / hearing.lead.weight) if hearing.lead else 1.0
@@ -132,7 +135,7 @@ class Network:
         if variable in self.states:
             return variable
         self.states[variable] = GRADES
-        self._add(variable, "background", odds.CONDITION_PRIOR_RELIABILITY, odds.DAMAGE_PRIOR)
+        self._add(variable, BACKGROUND, odds.CONDITION_PRIOR_RELIABILITY, odds.DAMAGE_PRIOR)
         for heard, weight, row in self._signs_of_damage(place):
             fresh = self._freshness(heard.voice, _DAMAGE_LIFE_HOURS)
             self._add_voice(variable, heard, weight * fresh, row)
@@ -161,7 +164,7 @@ class Network:
         states = tuple(dict.fromkeys((*SERVICES.get(measure, ()), *said, *levels)))
         self.states[variable] = states = states if len(states) > 1 else (*states, "otherwise")
         even = (1 / len(states),) * len(states)
-        self._add(variable, "background", odds.CONDITION_PRIOR_RELIABILITY, even)
+        self._add(variable, BACKGROUND, odds.CONDITION_PRIOR_RELIABILITY, even)
         doubt = (1 - odds.CONDITION_ACCURACY) / (len(states) - 1)
         for voice in voices:
             row = tuple(odds.CONDITION_ACCURACY if s == voice.said.level else doubt for s in states)
@@ -174,7 +177,7 @@ class Network:
         if variable in self.states:
             return variable
         self.states[variable] = (YES, NO)
-        self._add(variable, "background", 2 * odds.CONDITION_PRIOR_RELIABILITY, (0.3, 0.7))
+        self._add(variable, BACKGROUND, 2 * odds.CONDITION_PRIOR_RELIABILITY, (0.3, 0.7))
         for voice in self.hear(place, NEED).standing:
             if voice.said.level == item:
                 weight = voice.trust * self._freshness(voice, _SERVICE_LIFE_HOURS)

@@ -49,7 +49,9 @@ def origin_of(claim: Claim, source: str | None, settings: BeliefSettings) -> Ori
         if carried < settings.unnamed:  # A distrusted source gains nothing by quoting others.
             trust = min(trust, carried)
         name = _as_written(quoted, claim.words)
-        if not (_NOBODY_IN_PARTICULAR.fullmatch(quoted) or _CROWD.search(quoted)):
+        # An outlet that somebody quotes keeps no count of its own: it passed the figure on too.
+        counts = _trust(quoted, settings) > settings.named or _rated(quoted, settings) is not None
+        if counts and not _NOBODY_IN_PARTICULAR.fullmatch(quoted):
             return Origin(name, _speaker(quoted), trust, firsthand=False)
         if known:
             return Origin(f"{name}, via {source}", carrier, max(trust * HEARSAY, carried), False)

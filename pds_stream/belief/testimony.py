@@ -12,6 +12,7 @@ from pds_stream.records.claims import Bound, Claim, Status
 from pds_stream.records.readings import Report
 from pds_stream.settings.belief import BeliefSettings
 
+When = tuple[datetime, int]  # Of two reports with one time, the later to arrive is the later.
 MAX_WITNESSES = 4  # Reports kept of one figure from one origin, or from the unnamed crowd.
 MAX_WORDS = 240
 _CORRECTS = re.compile(
@@ -31,6 +32,7 @@ class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
     position: int
     time: datetime
     dated: datetime
+    sequence: int
     source: str | None
     origin: str | None
     speaker: str | None
@@ -44,6 +46,7 @@ class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
     status: Status
     bound: Bound
     partial: bool
+    vague: bool
     combined: bool
     words: str
     withdrawn: datetime | None = None
@@ -53,13 +56,15 @@ class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
     def figure(self) -> float | str | None:
         return self.level if self.value is None else self.value
 
+    @property
+    def when(self) -> When:
+        return self.dated, self.sequence
+
     def stood(self, as_of: datetime | None) -> bool:
-        if as_of is None:
-            return self.withdrawn is None
-        return self.time <= as_of and (self.withdrawn is None or self.withdrawn > as_of)
+        return self.withdrawn is None or (as_of is not None and self.withdrawn > as_of)
 
 
-def testify(report: Report, position: int, settings: BeliefSettings) -> Testimony:
+def testify(report: Report, position: int, sequence: int, settings: BeliefSettings) -> Testimony:
     claim: Claim = report.reading.claims[position]
     origin = origin_of(claim, report.source, settings)
     partial = claim.increment or claim.vague or bool(claim.among)
@@ -69,6 +74,7 @@ def testify(report: Report, position: int, settings: BeliefSettings) -> Testimon
         position=position,
         time=report.time,
         dated=min(claim.as_of or report.time, report.time),
+        sequence=sequence,
         source=report.source,
         origin=origin.name,
         speaker=origin.speaker,
@@ -82,6 +88,7 @@ def testify(report: Report, position: int, settings: BeliefSettings) -> Testimon
         status="estimated" if guessed else claim.status,
         bound="at_least" if partial else claim.bound,
         partial=partial and claim.value is not None,
+        vague=claim.vague,
         combined=claim.combined,
         words=claim.words[:MAX_WORDS],
     )
@@ -103,7 +110,7 @@ def is_repeat(copy: Testimony, filed: Sequence[Testimony]) -> bool:
 
 def with_testimony(filed: Sequence[Testimony], new: Testimony, limit: int) -> tuple[Testimony, ...]:
     """The file with one more claim, in order of time, less the one that is least missed."""
-    kept = sorted([*filed, new], key=lambda t: t.dated)
+    kept = sorted([*filed, new], key=lambda t: t.when)
     alike = [
         t
         for t in kept

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from pds_stream.belief.testimony import MAX_WITNESSES, Testimony
+from pds_stream.belief.testimony import MAX_WITNESSES, Testimony, When
 from pds_stream.settings.belief import BeliefSettings
 
+DENIED, WITHDRAWN = "denied", "withdrawn"
 HEDGED = 0.5  # What is left of a claim's weight when it is an estimate.
-_CONFIRMATION = 1 / 3  # What each further unnamed witness adds: four weigh as much as two named.
+_CONFIRMATION = 1 / 3  # What each further unnamed witness adds: four weigh as much as one named.
 _SAME_FIGURE = 0.02
 
 
@@ -21,7 +22,7 @@ class Voice:
 
     said: Testimony
     witnesses: tuple[Testimony, ...]
-    time: datetime
+    when: When
     value: float
     trust: float
     weight: float
@@ -29,6 +30,10 @@ class Voice:
     estimated: bool
     note: str | None = None
     via: str | None = None
+
+    @property
+    def time(self) -> datetime:
+        return self.when[0]
 
     @property
     def documents(self) -> tuple[str, ...]:
@@ -54,29 +59,37 @@ class Hearing:
 
 
 def gather(
-    testimonies: Sequence[Testimony], settings: BeliefSettings, exclusive: bool = True
+    testimonies: Sequence[Testimony],
+    as_of: datetime | None,
+    settings: BeliefSettings,
+    exclusive: bool = True,
 ) -> list[Voice]:
-    """Voices in order of time; those denied, or replaced by their own origin, weigh nothing.
+    """Voices in order of time. Those withdrawn, denied or replaced by their origin weigh nothing.
 
     Figures are `exclusive` when an origin can hold only one at a time, unlike needs.
     """
     groups: dict[tuple[object, ...], list[Testimony]] = {}
-    first_heard: dict[float | None, datetime] = {}
-    denials = []
+    first_heard: dict[float | None, When] = {}
+    denials, withdrawn = [], []
     for said in testimonies:
-        if said.status == "denied":
+        if not said.stood(as_of):
+            withdrawn += [said] if said.status != "denied" and not said.replaced else []
+        elif said.status == "denied":
             denials.append(said)
         else:
-            groups.setdefault((said.speaker, said.figure, said.status, said.partial), []).append(
-                said
-            )
-            first_heard.setdefault(said.value, said.dated)
+            key = (said.speaker, said.figure, said.status, said.partial)
+            groups.setdefault(key, []).append(said)
+            first_heard.setdefault(said.value, said.when)
     voices = [_voice(group, first_heard[group[0].value], settings) for group in groups.values()]
-    voices.sort(key=lambda voice: (voice.time, voice.value))
+    for said in withdrawn:
+        _withdraw_echoes(said, voices)
+        voices.append(gone := _voice([said], said.when, settings))
+        gone.discount(0, WITHDRAWN)
+    voices.sort(key=lambda voice: (voice.when, voice.value))
+    for denial in denials:
+        _deny(denial, voices, settings)
     if exclusive:
         _replace_earlier(voices)
-    for denial in denials:
-        _deny(denial, voices)
     return voices
 
 
@@ -109,33 +122,28 @@ def heaviest(voices: Iterable[Voice]) -> Voice | None:
     return max(reversed(heard), key=lambda v: (backing[v.said.figure], v.weight), default=None)
 
 
-def _voice(group: list[Testimony], first_heard: datetime, settings: BeliefSettings) -> Voice:
+def _voice(group: list[Testimony], first_heard: When, settings: BeliefSettings) -> Voice:
     said = group[0] if len(group) == 1 else max(group, key=lambda t: (t.trust, t.firsthand))
-    weight = said.trust
-    if said.speaker is None:
+    weight, official = said.trust, said.trust > settings.agency
+    if said.speaker is None and len(group) > 1:
         others = min(len({t.document for t in group}), MAX_WITNESSES) - 1
         weight += settings.unnamed * _CONFIRMATION * others
     # A figure passed on is as old as its first telling; only its own origin can renew it.
-    if said.value is None:
-        time = group[-1].dated
-    elif renewals := [t.dated for t in group if t.firsthand or t.corrects]:
-        time = renewals[-1]
+    if renewals := [t for t in group if t.firsthand or t.corrects or t.value is None]:
+        when = renewals[-1].when
+        said = max([*reversed(renewals), said], key=lambda t: t.trust)
     else:
-        time = group[0].dated if said.speaker or said.confirmed else first_heard
-    if said.value is None or said.firsthand:
-        said = max(reversed(group), key=lambda t: (t.trust, t.firsthand))
-    official = said.trust > settings.agency
+        when = group[0].when if said.speaker or said.confirmed else first_heard
     estimated = said.status == "estimated"
-    return Voice(
-        said, tuple(group), time, said.value or 0.0, said.trust, weight, official, estimated
-    )
+    value = said.value or 0.0
+    return Voice(said, tuple(group), when, value, said.trust, weight, official, estimated)
 
 
 def _replace_earlier(voices: Sequence[Voice]) -> None:
     """An origin's later word replaces its earlier, but a higher fear leaves its count standing."""
     later: dict[str, list[Voice]] = {}
     for voice in reversed(voices):
-        if voice.said.speaker is None:
+        if voice.said.speaker is None or not voice.weight:
             continue
         newer = later.setdefault(voice.said.speaker, [])
         if any(_replaces(new, voice) for new in newer):
@@ -145,23 +153,35 @@ def _replace_earlier(voices: Sequence[Voice]) -> None:
 
 
 def _replaces(new: Voice, old: Voice) -> bool:
-    together = new.said.document == old.said.document and new.time == old.time
-    if new.estimated and not old.estimated:
-        return new.value < old.value and not together
-    if together:  # Of one report's counts the largest is the total; its conditions may differ.
+    if new.when == old.when:  # Of one report's counts the largest is the total.
         return old.said.value is not None and new.estimated == old.estimated
-    return True
+    if new.value >= old.value:
+        return old.estimated or not new.estimated
+    # A fall that is only hearsay is more often an old figure, or one for a smaller place.
+    suspect = new.trust < old.trust or (new.said.source is None and new.value < old.value / 5)
+    return new.said.firsthand or new.said.corrects or not suspect
 
 
-def _deny(denial: Testimony, voices: Sequence[Voice]) -> None:
+def _withdraw_echoes(said: Testimony, voices: Sequence[Voice]) -> None:
+    """When a known origin's figure is retracted, so are the retellings that followed it."""
+    if said.speaker is None or not said.value:
+        return
     for voice in voices:
-        if not same_figure(denial, voice.said):
+        quotes = voice.said.speaker is None or voice.said.speaker in said.speaker
+        followed = voice.value == said.value and voice.witnesses[0].when > said.when
+        if followed and quotes and not voice.said.firsthand:
+            voice.discount(0, WITHDRAWN)
+
+
+def _deny(denial: Testimony, voices: Sequence[Voice], settings: BeliefSettings) -> None:
+    for voice in voices:
+        if not voice.weight or not same_figure(denial, voice.said):
             continue
-        if voice.time > denial.dated:
-            reasserted = voice.said.value is None or (voice.said.speaker and voice.official)
-            if not reasserted and not (voice.said.firsthand and voice.trust > denial.trust):
-                voice.discount(0, "denied")
-        elif voice.official and denial.trust < voice.trust / 2 and not denial.corrects:
+        if voice.when > denial.when:
+            own_word = voice.said.firsthand and (voice.official or voice.trust > denial.trust)
+            if not (own_word or voice.trust >= settings.official or voice.said.value is None):
+                voice.discount(0, DENIED)
+        elif voice.official and denial.trust < voice.trust * 0.4 and not denial.corrects:
             voice.discount(0.7, "contested")
         else:
-            voice.discount(0, "denied")
+            voice.discount(0, DENIED)

@@ -1,13 +1,24 @@
 """Figures, subjects and times in plain words."""
 
+import re
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
 
-from pds_stream.belief.measures import DAMAGE, NEED, RECOVERY
+from pds_stream.belief.measures import DAMAGE, DEAD, NEED, RECOVERY
 from pds_stream.belief.voices import Voice
 from pds_stream.records.places import Place
 
 _BOUNDS = {"at_least": "at least ", "at_most": "up to ", "about": "about "}
+_TAKES_THE = re.compile(r"^(United |(Philippines|Visayas|Netherlands|Bahamas|Maldives)$)| Islands$")
+_VAGUE = (
+    (2e6, "millions"),
+    (2e5, "hundreds of thousands"),
+    (2e4, "tens of thousands"),
+    (2e3, "thousands"),
+    (200, "hundreds"),
+    (20, "dozens"),
+    (0, "several"),
+)
 
 
 def number(value: float) -> str:
@@ -38,15 +49,29 @@ def noun(measure: str) -> str:
 
 
 def where(place: Place | None) -> str:
-    return f"in {place.name}" if place else "overall"
+    if place is None:
+        return "overall"
+    return f"in {'the ' if _TAKES_THE.search(place.name) else ''}{place.name}"
 
 
 def subject(measure: str, place: Place | None) -> str:
     return f"{'needs' if measure == NEED else noun(measure)} {where(place)}"
 
 
+def asking(measure: str, place: Place | None, reason: str) -> str:
+    """An unknown, as a question to put to somebody and the reason for it."""
+    opening = {
+        DAMAGE: "How bad is the damage",
+        DEAD: "How many have died",
+        NEED: "What is needed",
+    }.get(measure) or f"What is the latest on {noun(measure)}"
+    return f"{opening} {where(place)}? {sentence(reason)}"
+
+
 def figure(voice: Voice) -> str:
     said = voice.said
+    if said.vague:
+        return next(word for least, word in _VAGUE if voice.value >= least)
     if voice.via:
         return f"{'perhaps' if voice.estimated else 'at least'} {number(voice.value)}"
     if said.bound == "range" and said.high:

@@ -7,7 +7,7 @@ from itertools import islice
 from pds_stream.belief import wording
 from pds_stream.belief.answers.verdicts import Verdict
 from pds_stream.belief.archive import WHOLE
-from pds_stream.belief.beliefs import change_between, sum_up
+from pds_stream.belief.beliefs import aged, change_between, sum_up
 from pds_stream.belief.measures import DAMAGE, reading_order
 from pds_stream.belief.network import Network
 from pds_stream.belief.questions import Question
@@ -31,8 +31,10 @@ def what_changed(network: Network, question: Question, zone: tzinfo) -> Verdict:
             sum_up(archive.hear(incident, place, measure, time), incident, place, measure, zone)
             for time in (since, network.as_of)
         )
-        if _short(before) != _short(after):
-            change = change_between(before, after, False, archive.settings)
+        either = after or before
+        vague = either and either.estimate is None and place and place.kind == "country"
+        if _short(before) != _short(after) and not vague:
+            change = change_between(before, after, False, False, archive.settings)
             moves.append((change.size if change else 0.0, before, after))
     moves.sort(key=lambda move: -move[0])
     when = wording.moment(since, zone)
@@ -50,7 +52,7 @@ def situation(network: Network, question: Question, zone: tzinfo) -> Verdict:
     subjects: list[Subject] = []
     for place in asked:
         own = archive.dossier(incident, archive.subject_id(incident, place))
-        subjects += ((place, measure) for measure in sorted(own, key=reading_order))
+        subjects += ((place, m) for m in sorted(own, key=reading_order) if own[m].belief)
     for place in asked:
         for part, _ in archive.parts(incident, place, DAMAGE, _PLACES_SHOWN):
             measures = sorted(archive.dossier(incident, part.id), key=reading_order)
@@ -60,7 +62,7 @@ def situation(network: Network, question: Question, zone: tzinfo) -> Verdict:
     if not beliefs:
         named = wording.listed((place.name for place in question.places), "or") or "any place"
         return Verdict(f"Unknown: no report speaks of {named}.")
-    return _digest(" ".join(belief.text for belief in beliefs), beliefs)
+    return _digest(" ".join(aged(belief, network.now).text for belief in beliefs), beliefs)
 
 
 def _lately_touched(network: Network, question: Question) -> Iterator[Subject]:

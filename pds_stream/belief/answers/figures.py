@@ -8,10 +8,10 @@ from pds_stream.belief import wording
 from pds_stream.belief.answers.verdicts import Verdict, cite, quoted, ranked, set_aside, unknown
 from pds_stream.belief.beliefs import rivals
 from pds_stream.belief.bkb.fusion import source_of
-from pds_stream.belief.measures import FAMILIES
+from pds_stream.belief.measures import DEAD, FAMILIES
 from pds_stream.belief.network import Network
 from pds_stream.belief.questions import Question
-from pds_stream.belief.voices import Voice
+from pds_stream.belief.voices import DENIED, WITHDRAWN, Voice
 from pds_stream.records.places import Place
 
 _TAIL = 0.1
@@ -71,11 +71,12 @@ def _figure(network: Network, place: Place | None, measure: str, zone: tzinfo) -
         named = (f"{wording.figure(voice)} ({wording.credit(voice, zone)})" for voice in others)
         text += f" Other figures: {', '.join(named)}."
     struck = set_aside(network, place, measure)
-    if denied := dict.fromkeys(c.says for c in struck if c.note == "denied"):
+    if denied := dict.fromkeys(c.says for c in struck if c.note in (DENIED, WITHDRAWN)):
         text += f" Denied or withdrawn: {', '.join(denied)}."
-    reason = "reports disagree" if others else "only an estimate" if lead.estimated else None
+    reason = (
+        "reports disagree" if others else "there is only an estimate" if lead.estimated else None
+    )
     doubt = 1 - (low + 1) / (high + 1)
-    subject = wording.subject(measure, place)
     order = ranked(figures)
     return Verdict(
         text + _in_other_units(network, place, measure, zone),
@@ -85,7 +86,7 @@ def _figure(network: Network, place: Place | None, measure: str, zone: tzinfo) -
         high=high,
         evidence=[*citations, *struck],
         sources=[document for voice in (lead, *others) for document in voice.documents],
-        gaps={f"{subject}: {reason}": doubt / 2} if reason and doubt > 0.3 else {},
+        gaps={wording.asking(measure, place, reason): doubt / 2} if reason and doubt > 0.3 else {},
     )
 
 
@@ -105,5 +106,6 @@ def _interval(network: Network, variable: str, lead: Voice) -> tuple[float, floa
 def _in_other_units(network: Network, place: Place | None, measure: str, zone: tzinfo) -> str:
     """Families are never turned into people, nor people into families."""
     other = measure.removeprefix(FAMILIES) if measure.startswith(FAMILIES) else FAMILIES + measure
+    other = "casualties" if measure == DEAD and not network.hear(place, DEAD).lead else other
     lead = network.hear(place, other).lead
     return f" Counted apart: {quoted(lead, other, zone)}." if lead else ""

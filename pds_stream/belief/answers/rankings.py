@@ -5,7 +5,15 @@ from datetime import tzinfo
 
 from pds_stream.belief import wording
 from pds_stream.belief.answers.states import candidates, has_bearing
-from pds_stream.belief.answers.verdicts import Verdict, gap, grounds, ranked, weigh_in
+from pds_stream.belief.answers.verdicts import (
+    SETTLED,
+    SILENCE,
+    Verdict,
+    gap,
+    grounds,
+    ranked,
+    weigh_in,
+)
 from pds_stream.belief.beliefs import grade_and_toll
 from pds_stream.belief.bkb.reasoning import Evidence
 from pds_stream.belief.measures import DAMAGE, DEAD, GRADES
@@ -29,7 +37,7 @@ def rank(network: Network, question: Question, zone: tzinfo) -> Verdict:
     if not question.places:
         places = _outermost_or_innermost(network, places, measure, least)[:MAX_RANKED]
     silent = [place for place in places if not network.knows(place, measure)]
-    gaps = {f"{wording.subject(measure, p)}: nothing is reported": 1.0 for p in silent}
+    gaps = {wording.asking(measure, p, SILENCE): 1.0 for p in silent}
     if len(silent) == len(places):
         if not chances or not asked:
             named = wording.listed((place.name for place in places), "or") or "any place"
@@ -50,7 +58,7 @@ def rank(network: Network, question: Question, zone: tzinfo) -> Verdict:
     for entry in ranking[:2]:
         found, open_ = _examine(network, by_label[entry.label], measure, answer, ranking[0], given)
         citations += found
-        gaps = open_ | gaps
+        gaps = open_ | gaps if ranking[0].probability < SETTLED else gaps
     silence = f"othing is reported of {wording.noun(measure)} in {_names(silent)}" if silent else ""
     if by_label[ranking[0].label] in silent:  # It would lead on the background alone.
         text = f"Unknown: n{silence}.{grounds(citations, zone).replace('For:', 'Known:')}"
@@ -252,11 +260,11 @@ def _examine(
 ) -> tuple[list[Citation], dict[str, float]]:
     variable = network.damage(place) if measure == DAMAGE else network.count(place, measure)
     citations, sway = weigh_in(network, variable, answer, best.label, given)
-    gaps = gap(wording.subject(measure, place), citations, sway)
+    gaps = gap(measure, place, citations, sway)
     toll = f"{DEAD} ({network.label(place)})"
     if measure == DAMAGE and toll in network.states:
         counted, sway = weigh_in(network, toll, answer, best.label, given)
-        gaps |= gap(wording.subject(DEAD, place), counted, sway)
+        gaps |= gap(DEAD, place, counted, sway)
         citations = [c for c in citations if not c.subject.startswith(DEAD)] + counted
     return citations, gaps
 

@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from datetime import tzinfo
 from itertools import islice
 
+from msgspec import structs
+
 from pds_stream.belief import wording
 from pds_stream.belief.answers.verdicts import (
+    SETTLED,
     Verdict,
     gap,
     grounds,
+    quoted,
     ranked,
     set_aside,
     unknown,
@@ -16,8 +20,8 @@ from pds_stream.belief.answers.verdicts import (
 )
 from pds_stream.belief.bkb.reasoning import Evidence
 from pds_stream.belief.conditions import shares
-from pds_stream.belief.measures import NEED
-from pds_stream.belief.network import YES, Network
+from pds_stream.belief.measures import NEED, SERVICES
+from pds_stream.belief.network import YES, Heard, Network
 from pds_stream.belief.questions import Question, Test
 from pds_stream.belief.voices import hours_between
 from pds_stream.records.places import Place
@@ -33,6 +37,11 @@ def is_it_so(network: Network, question: Question, zone: tzinfo) -> Verdict:
         return which(network, question, zone)
     place = _subject(network, question)
     test, measure = question.test, question.measure
+    # A road or an airport is somewhere in particular, so a wide place is answered by its parts.
+    wide = place is None or place.kind == "country" or not network.knows(place, measure)
+    if measure in SERVICES and wide and network.archive.parts(network.incident, place, measure, 1):
+        parts = structs.replace(question, places=(), within=place)
+        return _by_part(network, parts, zone)
     if not (has_bearing(network, place, test) if test else network.knows(place, measure)):
         return unknown(network, place, measure, zone)
     variable = network.tested(place, test) if test else network.condition(place, measure)
@@ -54,14 +63,33 @@ def is_it_so(network: Network, question: Question, zone: tzinfo) -> Verdict:
         text = f"{wording.subject(measure, place)}: {', '.join(levels)}"
     text += f", given {wording.listed(t.words for t in premises)}" if premises else ""
     text = wording.sentence(text) + grounds(citations, zone)
-    subject = wording.subject(measure, place)
-    gaps = gap(subject, citations, sway) if best.probability < 0.85 else {}
+    gaps = gap(measure, place, citations, sway) if best.probability < SETTLED else {}
     newest = max((c.time for c in citations if c.share >= 0.02), default=network.now)
     if (days := hours_between(newest, network.now) // 24) >= _OLD_NEWS_DAYS:
         text += f" The newest report on it is {days:.0f} days old."
-        gaps = {f"{subject}: no report for {days:.0f} days": max(sway, 0.1)}
+        gaps = {
+            wording.asking(measure, place, f"the last report is {days:.0f} days old"): max(
+                sway, 0.1
+            )
+        }
     evidence = [*citations, *set_aside(network, place, measure)]
     return Verdict(text, ranking, evidence=evidence, gaps=gaps, places=[network.label(place)])
+
+
+def _by_part(network: Network, question: Question, zone: tzinfo) -> Verdict:
+    measure = question.measure
+    leads = [(p, network.hear(p, measure).lead) for p in candidates(network, question, measure)]
+    heard = [Heard(lead, measure, place) for place, lead in leads if lead][:MAX_LISTED]
+    if not heard:
+        return unknown(network, question.within, measure, zone)
+    if len(heard) == 1 and heard[0].place:
+        return is_it_so(network, structs.replace(question, places=(heard[0].place,)), zone)
+    lines = (f"{network.label(h.place)}: {quoted(h.voice, measure, zone)}." for h in heard)
+    return Verdict(
+        f"It depends on the place. {' '.join(lines)}",
+        sources=[h.voice.said.document for h in heard],
+        places=[network.label(h.place) for h in heard],
+    )
 
 
 def which(network: Network, question: Question, zone: tzinfo) -> Verdict:

@@ -9,13 +9,14 @@ import numpy as np
 from pds_stream.belief import wording
 from pds_stream.belief.bkb.fusion import source_of
 from pds_stream.belief.bkb.reasoning import NO_EVIDENCE, Evidence
-from pds_stream.belief.network import Heard, Network
-from pds_stream.belief.voices import Voice
+from pds_stream.belief.network import BACKGROUND, Heard, Network
+from pds_stream.belief.voices import DENIED, WITHDRAWN, Voice
 from pds_stream.records.findings import Citation, Ranked
 from pds_stream.records.places import Place
 
 MAX_SET_ASIDE = 4
-_SUPPORTS = 0.8  # A source is for an answer if, were it right, this much of its probability stays.
+SILENCE = "nothing is reported"
+SETTLED = 0.85  # An answer this likely leaves nothing worth finding out.
 _WORTH_ASKING = 0.1
 
 
@@ -51,7 +52,7 @@ def unknown(network: Network, place: Place | None, measure: str, zone: tzinfo) -
         own = network.archive.hear_own(network.incident, holder.id, measure, network.as_of)
         if own.lead:
             text += f" For all of {holder.name}: {quoted(own.lead, measure, zone)}."
-    return Verdict(text, evidence=struck, gaps={f"{subject}: nothing is reported": 1.0})
+    return Verdict(text, evidence=struck, gaps={wording.asking(measure, place, SILENCE): 1.0})
 
 
 def quoted(voice: Voice, measure: str, zone: tzinfo) -> str:
@@ -76,7 +77,7 @@ def cite(heard: Heard, supports: bool, share: float) -> Citation:
 def set_aside(network: Network, place: Place | None, measure: str) -> list[Citation]:
     """The latest claims that count for nothing, each with the reason."""
     voices = [voice for voice in network.hear(place, measure).voices if not voice.weight]
-    voices.sort(key=lambda voice: voice.note == "denied")
+    voices.sort(key=lambda voice: voice.note in (DENIED, WITHDRAWN))
     latest = reversed(voices[-MAX_SET_ASIDE:])
     return [cite(Heard(voice, measure, place), False, 0.0) for voice in latest]
 
@@ -96,32 +97,40 @@ def weigh_in(
     sway = float(np.abs(by_state - independent).sum() / 2)
     chosen = by_source[:, names[answer][state]]
     total = float(chosen.sum())
+    # A source is for an answer if that is likelier with it than with no report at all.
+    likelihoods = chosen / np.maximum(by_source.sum(axis=1), 1e-300)
+    neutral = likelihoods[names[source_of(variable)][BACKGROUND]]
     citations = []
     for name, heard in network.sources.get(variable, {}).items():
         position = names[source_of(variable)][name]
-        supports = chosen[position] >= _SUPPORTS * total * by_source[position].sum()
+        supports = likelihoods[position] >= neutral - 1e-9
         citations.append(cite(heard, bool(supports), float(chosen[position]) / (total or 1)))
     return sorted(citations, key=lambda citation: -citation.share), sway
 
 
-def gap(subject: str, citations: Sequence[Citation], sway: float) -> dict[str, float]:
+def gap(
+    measure: str, place: Place | None, citations: Sequence[Citation], sway: float
+) -> dict[str, float]:
     if sway < _WORTH_ASKING:
         return {}
     if not citations:
-        return {f"{subject}: nothing is reported": min(1.0, 2 * sway)}
-    if any(c.stance == "against" and c.share > 0.05 for c in citations):
-        return {f"{subject}: reports disagree": sway}
-    return {f"{subject}: {'one report only' if len(citations) == 1 else 'not yet firm'}": sway}
+        return {wording.asking(measure, place, SILENCE): min(1.0, 2 * sway)}
+    weighty = {citation.stance for citation in citations if citation.share > 0.05}
+    reason = (
+        "there is one report only" if len(citations) == 1 else "the reports leave room for doubt"
+    )
+    return {
+        wording.asking(measure, place, "reports disagree" if len(weighty) > 1 else reason): sway
+    }
 
 
 def grounds(citations: Iterable[Citation], zone: tzinfo) -> str:
     """The weightiest report on each subject, for and against, in a sentence or two."""
     sides: dict[str, dict[str, str]] = {"for": {}, "against": {}}
     for c in citations:
-        if c.share >= (0.02 if c.stance == "for" else 0.002) and not c.note:
+        if c.share >= 0.02 and not c.note:
             who = f"{c.origin or 'unattributed'}, {wording.moment(c.time, zone)}"
-            place = c.subject.partition(" in ")[2]
-            said = f"{c.says}{f' in {place}' if place else ''} ({who})"
+            said = f"{c.says}{''.join(c.subject.partition(' in ')[1:])} ({who})"
             sides[c.stance].setdefault(c.subject, said)
     return "".join(
         f" {stance.title()}: {'; '.join(list(said.values())[: 3 if stance == 'for' else 2])}."
