@@ -1,0 +1,1 @@
+"""Scoring, synthetic commanders and comparing styles."""
