@@ -74,7 +74,8 @@ class Recogniser:
             elif isinstance(event, Observation):
                 self._advisor.observe(event, NO_CUES)
             else:
-                self._advisor.close(event)
+                # Scores only shape rewards, which are costly and leave probabilities alone.
+                self._advisor.close(structs.replace(event, score=None))
         busiest = [name for name, _ in decisions.most_common(CANDIDATES)]
         self.candidates = [name for name in candidates or busiest if name in decisions]
 
