@@ -25,6 +25,7 @@ _DIVISION_PULL = 1.5
 _OWN_TABLE_PULL = 2.5
 _QUALIFIED = 10.0
 _OBSCURE = 4.3
+_SMALL = 3.5
 _NEARBY = 0.25
 _QUALIFIER = re.compile(r",? ?\(?#?| in (?:the )?(?:\w+ ){0,3}|,? (?:town|city|village),? (?:in )?")
 _WHOLE_TEAM = ""
@@ -50,8 +51,10 @@ class ResolverState(Struct):
 class _Context:
     """How strongly, from 0 to 1, the incident and the report in hand point to each place."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting, borrowed: bool) -> None:
+        """A new incident has `borrowed` the team's setting, which is a hint and no more."""
         self._setting = setting
+        self._borrowed = borrowed
         self._here: dict[str, set[str]] = {}
 
     def add(self, key: str, place: Place) -> None:
@@ -65,16 +68,13 @@ class _Context:
         share = self._setting.counts.get(place_id, 0) / max(reports, 1)
         return min(1.0, math.sqrt(share) + 0.8 * (len(keys) > (key in keys)))
 
-    @property
-    def country(self) -> str | None:
-        """The country that most of the incident's reports name, or else this one alone."""
-        counts, reports = self._setting.counts, self._setting.reports
-        countries = [
-            place
-            for place in (counts or self._here)
-            if _is_country(place) and (not counts or counts[place] > 0.6 * reports)
-        ]
-        return countries[0] if len(countries) == 1 else None
+    def countries(self, key: str) -> list[str]:
+        """Those that most of the incident's reports name, or else the rest of this one."""
+        counts, most = self._setting.counts, 0.6 * self._setting.reports
+        usual = [place for place in counts if _is_country(place) and counts[place] > most]
+        if usual and not self._borrowed:
+            return usual
+        return [place for place, keys in self._here.items() if _is_country(place) and keys != {key}]
 
 
 class Resolver:
@@ -107,7 +107,17 @@ class Resolver:
     def find(self, text: str, incident: str | None) -> list[PlaceMention]:
         """The places in a question or a target. With no dictionary, any word may be a name."""
         spots = spot_places(text, self._gazetteer, Lexicon())
-        return self.resolve(text, spots, (), incident)
+        mentions = self.resolve(text, spots, (), incident)
+        covered = {at for mention in mentions for at in range(mention.start, mention.end)}
+        words = list(re.finditer(r"[\w'’]+", text)) if self._state.unlisted else []
+        for length in (3, 2, 1):
+            for first, last in zip(words, words[length - 1 :], strict=False):
+                span = range(first.start(), last.end())
+                place = self._state.unlisted.get(f"?{name_key(text[span.start : span.stop])}")
+                if place and covered.isdisjoint(span):
+                    mentions.append(_mention(text, span.start, span.stop, place))
+                    covered.update(span)
+        return sorted(mentions, key=lambda mention: mention.start)
 
     def define(self, groups: Mapping[str, Sequence[str]], incident: str | None) -> None:
         for name, members in groups.items():
@@ -160,7 +170,8 @@ class Resolver:
 
     def _context(self, incident: str | None) -> _Context:
         known = self._state.settings
-        return _Context(known.get(incident or _WHOLE_TEAM) or known.get(_WHOLE_TEAM) or Setting())
+        own = known.get(incident or _WHOLE_TEAM)
+        return _Context(own or known.get(_WHOLE_TEAM) or Setting(), borrowed=own is None)
 
     def _members(self, names: Sequence[str], incident: str | None) -> list[Place]:
         context = self._context(incident)
@@ -194,15 +205,23 @@ class Resolver:
         if place.code or (holder and holder.id in place.within):
             return place
         chain = (place.id, *place.within)
+        weights = self._gazetteer.named(spot.key)
         if spot.doubt:
             wider = {Doubt.COUNTRY: chain[-1], Doubt.REGION: _region(chain)}.get(spot.doubt)
             nearby = wider and context.support(wider, spot.key) > _NEARBY
-            return place if nearby or context.support(place.id, spot.key) else None
-        obscure = self._gazetteer.named(spot.key)[place.id] < _OBSCURE
-        if obscure and context.country and not context.support(chain[-1], spot.key):
-            # A village on another continent is less likely than one that the gazetteer lacks.
-            return self._unlisted(spot, words, context, holder)
-        return place
+            if nearby or context.support(place.id, spot.key):
+                return place
+            plausible = spot.doubt == Doubt.COUNTRY and words[0].isupper()
+            uncontested = (
+                plausible and weights[place.id] >= _SMALL and not context.countries(spot.key)
+            )
+            return place if uncontested else None
+        distinctive = len(weights) == 1 and len(spot.key) > 6
+        if weights[place.id] >= _OBSCURE or distinctive or context.support(chain[-1], spot.key):
+            return place
+        # A village on another continent is less likely than one that the gazetteer lacks.
+        elsewhere = context.countries(spot.key)
+        return self._unlisted(spot, words, context, holder) if elsewhere else place
 
     def _choose(self, spot: Spot, context: _Context, holder: Place | None = None) -> Place | None:
         weights = self._gazetteer.named(spot.key)
@@ -234,7 +253,8 @@ class Resolver:
     def _unlisted(self, spot: Spot, words: str, context: _Context, holder: Place | None) -> Place:
         name = " ".join(words.split())
         key = name_key(name) if spot.stated == "feature" else spot.key
-        within: tuple[str, ...] = (context.country,) if context.country else ()
+        countries = context.countries(spot.key)
+        within = tuple(countries) if len(countries) == 1 else ()
         if holder and holder.kind in {"country", "region", "province"}:
             within = (holder.id, *holder.within)
         known = self.place(f"?{key}")

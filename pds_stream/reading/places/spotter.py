@@ -103,17 +103,18 @@ class _Spotter:
     def spots(self) -> list[Spot]:
         at = 0
         while at < len(self._tokens) - 3:
-            if found := self._known(at) or self._unknown(at):
+            matches = list(self._matches(at))[::-1]
+            if matches and matches[0][1] in wording.SELDOM_PLACES and " " in matches[0][1]:
+                at = matches[0][0]
+            elif found := self._known(at, matches) or self._unknown(at):
                 at = self._free = self._widen(at, *found)
             else:
                 at += 1
         return self._found
 
-    def _known(self, first: int) -> tuple[int, str, Doubt] | None:
+    def _known(self, first: int, matches: list[tuple[int, str]]) -> tuple[int, str, Doubt] | None:
         token = self._tokens[first]
-        for stop, key in reversed(list(self._matches(first))):
-            if key in wording.SELDOM_PLACES:
-                return None
+        for stop, key in matches:
             if (doubt := self._doubt(first, stop, key)) is not None:
                 return stop, key, doubt
         return self._abbreviation(first) if token.text.isupper() else None
@@ -156,7 +157,7 @@ class _Spotter:
     def _doubt(self, first: int, stop: int, key: str) -> Doubt | None:
         """How far the spelling and the words around it fall short of proving a place."""
         token, weight = self._tokens[first], self._weight(key)
-        if key in _NEVER or self._names_a_storm(first, weight):
+        if key in _NEVER or self._names_a_storm(first, weight) or self._follows_a_title(first):
             return None
         if not (token.capital and self._tokens[stop - 1].text[0].isupper()):
             return self._doubt_in_lower_case(first, stop, key, weight)
@@ -170,6 +171,16 @@ class _Spotter:
             if located or weight >= LARGE or " " in key:
                 return Doubt.NONE
             return Doubt.COUNTRY if len(key) > 3 else Doubt.REGION
+        return self._doubt_in_common_words(first, stop, key, located)
+
+    def _doubt_in_common_words(
+        self, first: int, stop: int, key: str, located: bool
+    ) -> Doubt | None:
+        """For names such as Loon, Paradise and High Point."""
+        after, weight = self._tokens[stop], self._weight(key)
+        runs_on = after.joined and self._could_be_a_name(stop) and self._weight(after.key) < LARGE
+        if runs_on and weight < _NOTABLE and " " not in key:
+            return None
         if key in self._lexicon.others and self._before(first) not in wording.LOCATING:
             return Doubt.REGION if located else Doubt.PLACE
         notable = weight >= _NOTABLE and key not in self._lexicon.others
@@ -292,9 +303,14 @@ class _Spotter:
             return token.gap.strip(" #") == ","
         return at == self._free + 1 and self._tokens[at - 1].key in {"and", "or"}
 
+    def _follows_a_title(self, at: int) -> bool:
+        before = self._tokens[at - 1]
+        titled = before.capital and before.key in wording.PERSON_TITLES
+        return titled and self._tokens[at].gap in {" ", ". "}
+
     def _is_part_of_another_name(self, first: int, stop: int) -> bool:
-        before, after = self._tokens[first - 1], self._tokens[stop]
-        if before.key in wording.PERSON_TITLES and self._tokens[first].gap in {" ", ". "}:
+        after = self._tokens[stop]
+        if self._before(first) == "by":
             return True
         if after.key in {"said", "says", "told"} and after.joined:
             return not self._is_located(first, stop) and self._before(first) not in wording.LEADING

@@ -80,6 +80,8 @@ def _rows(text: str) -> dict[str, Row]:
                 raise ValueError(f"the code {row.code} is used twice")
         except ValueError as error:
             raise ValueError(f"line {lines.line_num}: {error}") from None
+    if not rows:
+        raise ValueError("it has no places")
     return rows
 
 

@@ -50,7 +50,7 @@ STORM_WORDS = words("hurricane typhoon cyclone storm depression supertyphoon bag
 PERSON_TITLES = words(
     """mr mrs ms dr prof gov governor mayor president pres senator sen rep secretary sec minister
     gen general col lt capt adm chief director spokesman spokeswoman spokesperson pope king queen
-    prince princess sir uss hms by"""
+    prince princess sir uss hms"""
 )
 DIRECTIONS = words(
     """north south east west northern southern eastern western central northeast northwest
