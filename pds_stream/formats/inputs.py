@@ -1,56 +1,118 @@
 """The one reader behind every command that takes files."""
 
-import heapq
+import io
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from contextlib import ExitStack
+from datetime import datetime
 from pathlib import Path
+from typing import cast
 
-from pds_stream.errors import InvalidEvent, PdsError
-from pds_stream.records.events import EPOCH, Event
+import msgspec
+
+from pds_stream.errors import PdsError
+from pds_stream.formats.detection import format_of, glimpse, looks_like_json, read_source
+from pds_stream.formats.documents import rejected
+from pds_stream.formats.json_events import read_json
+from pds_stream.formats.options import InputOptions, Item
+from pds_stream.formats.scratch import in_time_order
+from pds_stream.formats.sources import Source, blamed_on, files_in, source_at
+from pds_stream.records.events import EPOCH
 from pds_stream.records.messages import Rejected
 from pds_stream.records.stamping import Stamper
-from pds_stream.records.validation import reject, validate
 from pds_stream.timelines import BUNDLED
 
-Item = Event | Rejected
+__all__ = ["InputOptions", "Item", "read_events", "time_of", "unreadable"]
 
-
-@dataclass(frozen=True, slots=True)
-class InputOptions:
-    zone: tzinfo = UTC
+_PIPE = "standard input"
 
 
 def read_events(sources: Sequence[str], options: InputOptions) -> Iterator[Item]:
-    """Stamped events and rejects. Each source keeps its order; several merge by time."""
-    streams = [_read(source, options) for source in sources]
-    return streams[0] if len(streams) == 1 else heapq.merge(*streams, key=time_of)
+    """Stamped events and rejects, in time order. A file of JSON events keeps its own order.
+
+    A lone file that cannot be read is an error. Among several, it is one reject.
+    """
+    paths = [_locate(source) for source in sources]
+    return _read(list(zip(sources, paths, strict=True)), options)
 
 
 def time_of(item: Item) -> datetime:
     return item.time or EPOCH
 
 
-def _read(source: str, options: InputOptions) -> Iterator[Item]:
+def unreadable(name: str, error: PdsError, options: InputOptions, time: datetime) -> Rejected:
+    """The reject that stands for a whole file."""
+    return rejected("", str(error).removeprefix(f"{name}: "), name, options, time)
+
+
+def _locate(source: str) -> Path | None:
     if source == "-":
-        return _json_lines(sys.stdin.buffer, "standard input", options)
-    path = BUNDLED[source].path if source in BUNDLED else Path(source)
-    if not path.is_file():
+        return None
+    if source in BUNDLED and not Path(source).is_file():
+        return BUNDLED[source].path
+    if source.startswith(("http://", "https://")):
+        raise PdsError("a URL is a live source; read it with `pds-stream feed --follow URL`")
+    if not Path(source).exists():
         raise PdsError(f"{source}: no such file. Bundled timelines: {', '.join(BUNDLED)}")
-    return _file(path, source, options)
+    return Path(source)
 
 
-def _file(path: Path, name: str, options: InputOptions) -> Iterator[Item]:
-    with path.open("rb") as lines:
-        yield from _json_lines(lines, name, options)
+def _read(named: list[tuple[str, Path | None]], options: InputOptions) -> Iterator[Item]:
+    with ExitStack() as stack:
+        sources: list[Source] = []
+        for name, path in named:
+            if path and path.is_dir():
+                sources += map(source_at, files_in(path))
+            elif path and path.is_file():
+                sources.append(Source(path, source_at(Path(name)).name))
+            else:
+                pipe = stack.enter_context(path.open("rb")) if path else sys.stdin.buffer
+                name = name if path else _PIPE
+                head = glimpse(cast(io.BufferedReader, pipe).peek(), options)
+                kind = options.format or ("json" if looks_like_json(head[:20]) else None)
+                if len(named) == 1 and kind == "json":
+                    with blamed_on(name, options.encoding):
+                        yield from read_json(pipe, name, head, options, Stamper())
+                    return
+                copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "pipe"
+                with copy.open("wb") as file:
+                    shutil.copyfileobj(pipe, file)
+                sources.append(Source(copy, name))
+        if len(named) == len(sources) == 1 and not (path and path.is_dir()):
+            yield from _alone(sources[0], options)
+        else:
+            yield from in_time_order(_together(sources, options))
 
 
-def _json_lines(lines: Iterable[bytes], name: str, options: InputOptions) -> Iterator[Item]:
-    stamper = Stamper()
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                yield stamper.stamp(validate(line, options.zone, recorded=True))
-            except InvalidEvent as error:
-                yield reject(line.strip(), str(error), f"{name} line {number}", stamper.time)
+def _alone(source: Source, options: InputOptions) -> Iterator[Item]:
+    with blamed_on(source.name, options.encoding):
+        kind = format_of(source, options)
+        items = read_source(source, kind, options, Stamper())
+        yield from items if kind == "json" else in_time_order(_timed(items, EPOCH))
+
+
+def _together(sources: Iterable[Source], options: InputOptions) -> Iterator[tuple[datetime, Item]]:
+    """Each item with the time to sort it by. Only one file is open at a time."""
+    latest = EPOCH
+    for source in sources:
+        try:
+            with blamed_on(source.name, options.encoding):
+                kind = format_of(source, options)
+                reached = EPOCH
+                for time, item in _timed(read_source(source, kind, options, Stamper()), latest):
+                    reached = max(reached, time)
+                    yield reached if kind == "json" else time, item
+                latest = max(latest, reached)
+        except PdsError as error:
+            yield latest, unreadable(source.name, error, options, latest)
+
+
+def _timed(items: Iterable[Item], previous: datetime) -> Iterator[tuple[datetime, Item]]:
+    for item in items:
+        if item.time is None:
+            item = msgspec.structs.replace(item, time=previous)
+        else:
+            previous = item.time
+        yield previous, item

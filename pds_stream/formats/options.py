@@ -1,0 +1,35 @@
+"""What a user can tell the reader about their files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from typing import Literal
+
+from pds_stream.records.events import DEFAULT_TEAM, Event
+from pds_stream.records.messages import Rejected
+
+Item = Event | Rejected
+
+DESK = "desk"
+FORMATS = ("json", "csv", "xlsx", "xes", "xml", "html", "markdown", "text", "pdf", "docx", "mail")
+
+
+@dataclass(frozen=True, slots=True)
+class InputOptions:
+    """`columns` maps a role, such as "case", to a column's name, or to "" for none.
+
+    `team`, `commander`, `incident`, `source` and `time` fill in what a file leaves unsaid.
+    """
+
+    zone: tzinfo = UTC
+    format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    decimal: Literal["point", "comma"] | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    team: str = DEFAULT_TEAM
+    commander: str = DESK
+    incident: str | None = None
+    source: str | None = None
+    time: datetime | None = None

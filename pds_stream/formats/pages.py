@@ -1,0 +1,68 @@
+"""A web page as a report: its article, without menus, banners and comments."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+
+import trafilatura
+from lxml import etree
+from lxml.html import HtmlElement
+
+from pds_stream.errors import InvalidEvent
+from pds_stream.formats.documents import paragraphs, tidy
+from pds_stream.formats.markup import html_tree, tree_text
+from pds_stream.formats.options import InputOptions, Item
+from pds_stream.formats.prose import file_report
+from pds_stream.formats.sources import MEGABYTE, Source, declared_encoding, decode
+from pds_stream.formats.times import TimeReader
+
+MAX_PAGE_BYTES = 10 * MEGABYTE
+_FURNITURE = etree.XPath(
+    "//nav | //aside | //footer | //button | //select | //dialog | //*[@hidden]"
+    " | //header[not(ancestor::article or ancestor::main)]"
+    " | //*[@role='navigation' or @role='banner' or @role='contentinfo']"
+)
+_PUBLISHED = etree.XPath(
+    "//meta[@property='article:published_time' or @itemprop='datePublished' or @name='date']"
+    "/@content | //time/@datetime"
+)
+_ARTICLE_TAGS = {"head": "h2", "item": "li", "row": "tr", "cell": "td", "quote": "blockquote"}
+
+
+def read_page(source: Source, options: InputOptions) -> Iterator[Item]:
+    content = source.read(MAX_PAGE_BYTES)
+    markup = decode(content, options.encoding or declared_encoding(content[:4096]))
+    page = html_tree(markup)
+    if page is None:
+        raise InvalidEvent("the page has no text")
+    about = trafilatura.extract_metadata(markup, extensive=False)
+    for element in _FURNITURE(page):
+        element.drop_tree()
+    time = _published(page, about.date, options)
+    title, text = tidy(about.title or ""), _article(page)
+    yield file_report(
+        source,
+        text if title in text or not text else paragraphs(title, text),
+        options,
+        time,
+        title=title,
+        source=about.sitename,
+        url=about.url,
+    )
+
+
+def _article(page: HtmlElement) -> str:
+    found = trafilatura.bare_extraction(page, include_comments=False, fast=True)
+    if not isinstance(found, trafilatura.settings.Document):
+        return tidy(tree_text(page))
+    for element in found.body.iter(*_ARTICLE_TAGS):
+        element.tag = _ARTICLE_TAGS[element.tag]
+    return paragraphs(*tidy(tree_text(found.body)).split("\n\n"))
+
+
+def _published(page: HtmlElement, day: str | None, options: InputOptions) -> datetime | None:
+    """The page's own time stamp, which unlike the extractor's `day` has the hour."""
+    for written in [*_PUBLISHED(page)[:5], day or ""]:
+        with suppress(InvalidEvent):
+            return TimeReader(options).read(str(written).strip())
+    return None

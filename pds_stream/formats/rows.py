@@ -1,0 +1,167 @@
+"""A table as events: a log of decisions, or a list of messages."""
+
+import html
+import re
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime, timedelta
+from itertools import islice
+
+import msgspec
+
+from pds_stream.errors import InvalidEvent
+from pds_stream.formats import columns
+from pds_stream.formats.decisions import Decisions, with_final_outcomes
+from pds_stream.formats.documents import document, rejected
+from pds_stream.formats.options import InputOptions, Item
+from pds_stream.formats.sources import Source, Unreadable
+from pds_stream.formats.tables import Table, name_key, tables_in
+from pds_stream.formats.times import TimeReader, looks_dated
+from pds_stream.records.events import EPOCH, Event
+from pds_stream.records.stamping import Stamper
+
+RowReader = Callable[[list[str], datetime | None], list[Event]]
+
+_TWITTER_EPOCH = EPOCH + timedelta(milliseconds=1_288_834_974_657)
+_FIRST_TIMED_TWEET = 30_000_000_000
+_TWEET_ID = re.compile(r"'?(\d{1,19})'?", re.ASCII)
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
+_VAGUE_TEXT = ("description", "summary")
+
+
+def read_tables(source: Source, options: InputOptions, stamper: Stamper) -> Iterator[Item]:
+    """Events in the file's order. Sheets that hold neither decisions nor messages are passed."""
+    tables = tables_in(source, options, columns.usual_headings(options.columns))
+    usable = [(table, roles) for table in tables if (roles := _roles(table))]
+    if tables and not usable:
+        columns.check_chosen(tables[0].header, options.columns, options.columns)
+        raise Unreadable(
+            "cannot tell which columns to read. Pass --case-column and --activity-column for "
+            f"decisions, or --text-column for messages; {columns.columns_are(tables[0].header)}"
+        )
+    items = (item for table, roles in usable for item in _items(table, roles, stamper))
+    # While a file grows, its last row for a case is unknown, so a score ends the case at once.
+    scored = source.end is None and any("score" in roles for _, roles in usable)
+    return with_final_outcomes(items) if scored else items
+
+
+def holds_events(source: Source, options: InputOptions) -> bool:
+    """Whether text that does not say it is a table has the header of one."""
+    tables = tables_in(source, options, columns.usual_headings(options.columns))
+    return any(len(_roles(table)) > 1 or _chosen_text(table) for table in tables)
+
+
+def _chosen_text(table: Table) -> bool:
+    return "text" in table.options.columns and bool(_roles(table))
+
+
+def _roles(table: Table) -> dict[str, int]:
+    chosen = table.options.columns
+    log = columns.find_roles(table.header, columns.LOG_ROLES, chosen)
+    messages = columns.find_roles(table.header, columns.MESSAGE_ROLES, chosen)
+    if "text" in messages and "text" in chosen:
+        return messages
+    if "case" in log and "activity" in log:
+        # Beside a commander, "team" is our own word; elsewhere it is who handled the case.
+        own_words = {**columns.LOG_ROLES, "team": "pdsteam team"}
+        return columns.find_roles(table.header, own_words, chosen) if _own(table) else log
+    if "text" not in messages:
+        return {}
+    half_a_log = "case" in log or "activity" in log
+    return (
+        {} if half_a_log and name_key(table.header[messages["text"]]) in _VAGUE_TEXT else messages
+    )
+
+
+def _own(table: Table) -> bool:
+    return "commander" in map(name_key, table.header)
+
+
+def _items(table: Table, roles: dict[str, int], stamper: Stamper) -> Iterator[Item]:
+    known = columns.MESSAGE_ROLES if "text" in roles else columns.LOG_ROLES
+    columns.check_chosen(table.header, known, table.options.columns)
+    time_text = _time_text(table, roles)
+    times = TimeReader(table.options, lambda: map(time_text, table.survey()))
+    read = _message_reader(table, roles) if "text" in roles else _decision_reader(table, roles)
+    for number, cells, problem in table.rows():
+        try:
+            if problem:
+                raise InvalidEvent(problem)
+            written = time_text(cells)
+            for event in read(cells, times.read(written) if written else table.options.time):
+                yield stamper.stamp(event)
+        except InvalidEvent as error:
+            row = (table.separator or ",").join(cells)
+            yield rejected(row, error, f"{table.place} {number}", table.options, stamper.time)
+        except Unreadable as error:
+            raise Unreadable(f"{table.place.rpartition(' ')[2]} {number}: {error}") from None
+
+
+def _time_text(table: Table, roles: dict[str, int]) -> Callable[[list[str]], str]:
+    """How to get a row's time. Adds the role "date" where the day has a column of its own."""
+    if "time" not in roles:
+        if "time" not in table.options.columns and "tweet" not in roles:
+            _refuse_unclaimed_dates(table, roles)
+        return lambda cells: ""
+    time, keys = roles["time"], [name_key(heading) for heading in table.header]
+    if "date" not in keys or (date := keys.index("date")) == time:
+        return lambda cells: cells[time]
+    if not any(_TIME_OF_DAY.match(cells[time]) for cells in islice(table.survey(), 100)):
+        return lambda cells: cells[time] or cells[date]
+    roles["date"] = date
+    return lambda cells: f"{cells[date].removesuffix('T00:00:00')} {cells[time]}".strip()
+
+
+def _refuse_unclaimed_dates(table: Table, roles: Mapping[str, int]) -> None:
+    for column, cell in enumerate(next(table.survey(), [])):
+        if column not in roles.values() and looks_dated(cell):
+            heading = table.header[column]
+            raise Unreadable(
+                f"the column {heading!r} holds dates. Pass --time-column {heading!r} if they say "
+                "when each row happened, or --time-column '' if no column does"
+            )
+
+
+def _decision_reader(table: Table, roles: Mapping[str, int]) -> RowReader:
+    decisions = Decisions(roles, table.options)
+    names = columns.context_names(table.header, roles)
+    actor = roles["actor"] if roles.get("actor") in names else None
+    typed = [(name, at, table.values(at)) for at, name in names.items() if at != actor]
+    score = roles.get("score")
+    scores = table.values(score or 0)
+
+    def read(cells: list[str], time: datetime | None) -> list[Event]:
+        context = {name: values[cell] for name, at, values in typed if (cell := cells[at])}
+        if actor is not None and cells[actor]:
+            context[names[actor]] = cells[actor]
+        return decisions.events(cells, time, context, "" if score is None else scores[cells[score]])
+
+    return read
+
+
+def _message_reader(table: Table, roles: Mapping[str, int]) -> RowReader:
+    def read(cells: list[str], time: datetime | None) -> list[Event]:
+        fields = {role: cells[at] for role, at in roles.items() if role not in ("time", "date")}
+        text, tweet, label = fields.pop("text"), fields.pop("tweet", ""), fields.pop("label", "")
+        if tweet:
+            text = html.unescape(text)  # Twitter's exports write & as &amp;.
+            if digits := _TWEET_ID.fullmatch(tweet):
+                fields["id"] = fields.get("id") or f"tweet-{digits[1]}"
+                time = time or _tweeted_at(int(digits[1]))
+            elif time is None:
+                raise InvalidEvent(
+                    f"the tweet id {tweet!r:.40} is not a whole number, so it gives no time; "
+                    "a spreadsheet rounds ids unless their column is text"
+                )
+        event = document(text or fields.get("title", ""), table.options, time, **fields)
+        if label and not fields.get("id"):
+            # Two files may both number their rows from 1, so a label alone is no id.
+            event = msgspec.structs.replace(event, id=f"{label[:100]}-{event.id[-12:]}")
+        return [event]
+
+    return read
+
+
+def _tweeted_at(tweet: int) -> datetime | None:
+    if tweet < _FIRST_TIMED_TWEET:
+        return None
+    return _TWITTER_EPOCH + timedelta(milliseconds=tweet >> 22)

@@ -1,0 +1,55 @@
+"""The sheets of an XLSX workbook, as the rows that a CSV export would hold."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from datetime import date, time
+from functools import partial
+from typing import Any
+
+import openpyxl
+
+from pds_stream.formats.archives import checked_archive, damage_reported
+from pds_stream.formats.cells import whole
+from pds_stream.formats.delimited import Row
+from pds_stream.formats.sources import Source, Unreadable
+
+_EXCEL_ROWS = 1_048_576
+_EXCEL_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+
+warnings.filterwarnings("ignore", module="openpyxl")  # About styles and the like, never values.
+
+
+def sheets(source: Source, wanted: str | None) -> dict[str, Callable[[], Iterator[Row]]]:
+    """The rows of the `wanted` sheet, or of every visible one, by the sheet's name."""
+    archive = checked_archive(source)
+    with damage_reported("XLSX"):
+        book = openpyxl.load_workbook(archive, read_only=True, data_only=True, keep_links=False)
+    if wanted is None:
+        chosen = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    else:
+        chosen = [sheet for sheet in book.worksheets if sheet.title.lower() == wanted.lower()]
+    if not chosen:
+        raise Unreadable(f"pass --sheet with one of its sheets: {', '.join(book.sheetnames)}")
+    return {sheet.title: partial(_rows, sheet) for sheet in chosen}
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
+    with damage_reported("XLSX"):
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            if number > _EXCEL_ROWS:
+                raise Unreadable(f"a sheet has more than the limit of {_EXCEL_ROWS:,} rows")
+            if values:
+                yield number, [_text(value) for value in values], None
+
+
+def _text(value: object) -> str:
+    if value is None or value in _EXCEL_ERRORS:
+        return ""
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, float):
+        text = repr(whole(value))
+        # A fourth decimal keeps a true number from being taken for thousands.
+        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    return str(value).strip()
