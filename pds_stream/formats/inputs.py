@@ -6,7 +6,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import cast
 
@@ -24,7 +24,7 @@ from pds_stream.records.messages import Rejected
 from pds_stream.records.stamping import Stamper
 from pds_stream.timelines import BUNDLED
 
-__all__ = ["InputOptions", "Item", "read_events", "time_of", "unreadable"]
+__all__ = ["InputOptions", "Item", "read_events", "time_of", "timed", "unreadable"]
 
 _PIPE = "standard input"
 
@@ -40,6 +40,18 @@ def read_events(sources: Sequence[str], options: InputOptions) -> Iterator[Item]
 
 def time_of(item: Item) -> datetime:
     return item.time or EPOCH
+
+
+def timed(items: Iterable[Item], kind: str, previous: datetime) -> Iterator[tuple[datetime, Item]]:
+    """One file's items, each with the time to sort it by. JSON events never change their order."""
+    reached = datetime.min.replace(tzinfo=UTC)
+    for item in items:
+        if item.time is None:
+            item = msgspec.structs.replace(item, time=previous)
+        else:
+            previous = item.time
+        reached = max(reached, previous) if kind == "json" else previous
+        yield reached, item
 
 
 def unreadable(name: str, error: PdsError, options: InputOptions, time: datetime) -> Rejected:
@@ -90,29 +102,20 @@ def _alone(source: Source, options: InputOptions) -> Iterator[Item]:
     with blamed_on(source.name, options.encoding):
         kind = format_of(source, options)
         items = read_source(source, kind, options, Stamper())
-        yield from items if kind == "json" else in_time_order(_timed(items, EPOCH))
+        yield from items if kind == "json" else in_time_order(timed(items, kind, EPOCH))
 
 
 def _together(sources: Iterable[Source], options: InputOptions) -> Iterator[tuple[datetime, Item]]:
-    """Each item with the time to sort it by. Only one file is open at a time."""
+    """Only one file is open at a time. An undated report follows all the files before it."""
     latest = EPOCH
     for source in sources:
         try:
             with blamed_on(source.name, options.encoding):
                 kind = format_of(source, options)
-                reached = EPOCH
-                for time, item in _timed(read_source(source, kind, options, Stamper()), latest):
-                    reached = max(reached, time)
-                    yield reached if kind == "json" else time, item
-                latest = max(latest, reached)
+                for time, item in timed(
+                    read_source(source, kind, options, Stamper()), kind, latest
+                ):
+                    latest = max(latest, time)
+                    yield time, item
         except PdsError as error:
             yield latest, unreadable(source.name, error, options, latest)
-
-
-def _timed(items: Iterable[Item], previous: datetime) -> Iterator[tuple[datetime, Item]]:
-    for item in items:
-        if item.time is None:
-            item = msgspec.structs.replace(item, time=previous)
-        else:
-            previous = item.time
-        yield previous, item

@@ -56,7 +56,7 @@ def _article(page: HtmlElement) -> str:
     if not isinstance(found, trafilatura.settings.Document):
         return tidy(tree_text(page))
     for element in found.body.iter(*_ARTICLE_TAGS):
-        element.tag = _ARTICLE_TAGS[element.tag]
+        element.tag = _ARTICLE_TAGS[str(element.tag)]
     return paragraphs(*tidy(tree_text(found.body)).split("\n\n"))
 
 

@@ -20,6 +20,7 @@ MAX_PDF_BYTES = 100 * MEGABYTE
 MAX_SECONDS = 60
 _DATE = re.compile(r"(?:D:)?(\d{8})(\d{6}|\d{4})?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
 _SENTENCE_END = re.compile(r"""[.!?:]["”’)]?$""")
+_MID_SENTENCE = re.compile(r"(?:,|\b(?:the|an?|and|or|of|in|on|at|to|by|from|for|with|than))$")
 _BULLET = re.compile(r"[•▪◦●■\uf0a7\uf0b7*–-]\s*")
 _FULL_LINE = 0.7
 
@@ -58,9 +59,8 @@ def _reflowed(text: str) -> str:
     for at, line in enumerate(lines):
         following = lines[at + 1] if at + 1 < len(lines) else ""
         width = max(map(len, lines[max(0, at - 2) : at + 3]))
-        runs_on = following[:1].islower() or (
-            len(line) >= max(40, _FULL_LINE * width) and not _SENTENCE_END.search(line)
-        )
+        is_full = len(line) >= max(25, _FULL_LINE * width) and not _SENTENCE_END.search(line)
+        runs_on = is_full or following[:1].islower() or _MID_SENTENCE.search(line[-10:])
         joined = runs_on and not _BULLET.match(following)
         pieces += [line.lstrip("•▪◦●■\uf0a7\uf0b7 "), " " if joined else "\n\n"]
     return "".join(pieces)

@@ -39,8 +39,7 @@ def read_tables(source: Source, options: InputOptions, stamper: Stamper) -> Iter
             f"decisions, or --text-column for messages; {columns.columns_are(tables[0].header)}"
         )
     items = (item for table, roles in usable for item in _items(table, roles, stamper))
-    # While a file grows, its last row for a case is unknown, so a score ends the case at once.
-    scored = source.end is None and any("score" in roles for _, roles in usable)
+    scored = any("score" in roles for _, roles in usable)
     return with_final_outcomes(items) if scored else items
 
 
@@ -63,17 +62,17 @@ def _roles(table: Table) -> dict[str, int]:
     if "case" in log and "activity" in log:
         # Beside a commander, "team" is our own word; elsewhere it is who handled the case.
         own_words = {**columns.LOG_ROLES, "team": "pdsteam team"}
-        return columns.find_roles(table.header, own_words, chosen) if _own(table) else log
+        if "commander" in map(name_key, table.header):
+            return columns.find_roles(table.header, own_words, chosen)
+        if table.options.by_actor and "actor" in log and "commander" not in log:
+            log["commander"] = log.pop("actor")
+        return log
     if "text" not in messages:
         return {}
     half_a_log = "case" in log or "activity" in log
     return (
         {} if half_a_log and name_key(table.header[messages["text"]]) in _VAGUE_TEXT else messages
     )
-
-
-def _own(table: Table) -> bool:
-    return "commander" in map(name_key, table.header)
 
 
 def _items(table: Table, roles: dict[str, int], stamper: Stamper) -> Iterator[Item]:

@@ -128,11 +128,16 @@ def read_records(
         keys = {name_key(name) for name in known}
         table = max(tables, key=lambda table: _known_in(table.header, keys))
         names = [column_name(heading) for heading in table.header]
+        for name, count in Counter(filter(None, names)).items():
+            if count > 1:
+                raise Unreadable(f"{count} columns are called {name!r}; rename all but one")
         values = [table.values(column) for column in range(len(names))]
         for number, cells, problem in table.rows():
             if problem:
                 raise Unreadable(f"line {number}: {problem}")
-            filled = (each for each in zip(names, values, cells, strict=True) if each[2])
+            filled = (
+                each for each in zip(names, values, cells, strict=True) if each[0] and each[2]
+            )
             record = {name: cell if name in text else read[cell] for name, read, cell in filled}
             yield f"{table.place} {number}", record
 

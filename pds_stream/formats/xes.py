@@ -166,7 +166,7 @@ class _TraceReader:
         self, name: str, keys: dict[str, str], options: InputOptions, stamper: Stamper
     ) -> None:
         self._name, self._options, self._stamper = name, options, stamper
-        self._keys = list(keys.values())
+        self._keys, self._commander = list(keys.values()), keys["commander"]
         self._decisions = Decisions({role: at for at, role in enumerate(keys)}, options)
         self._times = TimeReader(options)
 
@@ -178,6 +178,8 @@ class _TraceReader:
         end: datetime | None = None
         for position, own in enumerate(events, 1):
             context = shared | own
+            if self._options.by_actor and self._commander not in context:
+                context[self._commander] = context.pop("actor", "")
             cells = [context.pop(key, "") for key in self._keys]
             context.pop(_STANDARD_KEYS["case"], None)
             _, _, written, score, *_ = cells

@@ -1,0 +1,1 @@
+"""Sources that keep changing: growing files, folders and feeds."""

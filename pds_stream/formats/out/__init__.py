@@ -1,0 +1,1 @@
+"""The situation and the episodes, in formats that other programs read."""
