@@ -12,7 +12,8 @@ MAX_UNPACKED_BYTES = 500 * MEGABYTE
 MAX_PARTS = 10_000
 _MAX_EXPANSION = 100
 _PIECE = 4 * MEGABYTE
-_ITEM_ENDS = (b"row>", b"si>", b":p>")
+_ITEM_ENDS = (b"row>", b"si>", b":p>", b"</r>")
+_BEFORE_XML = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 _ENTITY = tuple("<!ENTITY".encode(encoding) for encoding in ("utf-8", "utf-16-le"))
 ENTITIES_REFUSED = "it declares XML entities, which are refused: they can hide bombs or local files"
 
@@ -57,9 +58,10 @@ def _archive(content: bytes) -> zipfile.ZipFile:
 def _check_part(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> None:
     if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise Unreadable(f"{part.filename} is compressed in a way that Office does not use")
-    if not part.filename.endswith((".xml", ".rels")) or "pivotCache" in part.filename:
-        return
     with archive.open(part) as stream:
+        if stream.read(16).lstrip(_BEFORE_XML)[:1] not in b"<":
+            return  # A picture or the like, which nothing here parses.
+        stream.seek(0)
         while piece := stream.read(_PIECE):
             if any(entity in piece for entity in _ENTITY):
                 raise Unreadable(ENTITIES_REFUSED)

@@ -108,8 +108,8 @@ def _text_format(source: Source, head: bytes, options: InputOptions) -> str:
         raise Unreadable(not_decodable(None))
     if text.count("\0") > 1 and text.count("\0") + text.count("\ufffd") > len(text) / 10:
         raise Unreadable("not a supported format (or text that needs --encoding)")
-    if looks_like_json(text) or not text.strip():
-        return "json"
     if (headers := _MAIL.match(text)) and re.search(r"(?im)^from:.*@", headers[0]):
         return "mail"
+    if looks_like_json(text) or not text.strip():
+        return "json"
     return "csv" if holds_events(source, options) else "text"

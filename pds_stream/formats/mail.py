@@ -28,7 +28,6 @@ _ENVELOPE = re.compile(rb"From \S+ +\w{3} \w{3} [ \d]\d \d\d:")
 _REPLY = re.compile(r"\s*(?:re|aw|sv):", re.IGNORECASE)
 _QUOTED_LINE = re.compile(r"^(?:>.*|On .{1,200} wrote:\s*)$", re.MULTILINE)
 _QUOTED_REST = re.compile(r"^(?:-+ ?Original Message ?-+|From: .*\n+(?:Sent|Date): )", re.MULTILINE)
-_BLOCKQUOTE = re.compile(r"<blockquote\b.*</blockquote>", re.IGNORECASE | re.DOTALL)
 _ATTACHED_REPORTS = (".pdf", ".docx", ".txt", ".md", ".cap")
 
 
@@ -96,7 +95,7 @@ def _own_words(message: EmailMessage, subject: str, options: InputOptions) -> st
     is_reply = bool(_REPLY.match(subject))
     text = "" if body is None else _decoded(body, options).replace("\r\n", "\n")
     if body is not None and body.get_content_subtype() == "html":
-        text = html_text(_BLOCKQUOTE.sub("", text, count=1) if is_reply else text)
+        text = html_text(text, without=["blockquote"] if is_reply else [])
     if is_reply:
         return _QUOTED_LINE.sub("", _QUOTED_REST.split(text, maxsplit=1)[0]).strip() or subject
     return paragraphs(subject, text)

@@ -1,16 +1,19 @@
 """HTML and Markdown as the words that a reader sees."""
 
 import re
+from collections.abc import Sequence
 
 from lxml import etree, html
 
 from pds_stream.errors import InvalidEvent
+from pds_stream.records.events import MAX_TEXT_CHARACTERS
 
 MAX_TAGS = 200_000
 _BLOCKS = ("p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "tr", "dt", "dd", "pre", "table")
 _SECTIONS = ("blockquote", "section", "article", "header", "footer", "caption", "ul", "ol", "hr")
 # Struck-out words are a correction: keeping them would revive the old figure.
 _UNSEEN = ("script", "style", "head", "template", "noscript", "svg", "del", "s", "strike")
+_MARKDOWN_MARKS = "*_[`<>|~&\\\n"
 _SPACE = re.compile(r"\s+")
 _MARKUP = re.compile(r"</\w+>|<(?:br|p|img|hr)\b[^<>]*>|&#?\w+;", re.IGNORECASE)
 
@@ -29,10 +32,13 @@ def html_tree(markup: str) -> html.HtmlElement | None:
     return tree
 
 
-def html_text(markup: str) -> str:
+def html_text(markup: str, without: Sequence[str] = ()) -> str:
     """All the visible text of a fragment, a paragraph to each block."""
     tree = html_tree(markup)
-    return "" if tree is None else tree_text(tree)
+    if tree is None:
+        return ""
+    etree.strip_elements(tree, *without, with_tail=False)
+    return tree_text(tree)
 
 
 def tree_text(tree: etree._Element) -> str:
@@ -55,6 +61,11 @@ def tree_text(tree: etree._Element) -> str:
 def markdown_text(markdown: str) -> str:
     from markdown_it import MarkdownIt
 
+    marks = sum(map(markdown.count, _MARKDOWN_MARKS))
+    if len(markdown) > MAX_TEXT_CHARACTERS or marks > MAX_TAGS:
+        raise InvalidEvent(
+            f"it is over the limit of {MAX_TEXT_CHARACTERS:,} characters or {MAX_TAGS:,} marks"
+        )
     return html_text(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown))
 
 

@@ -1,20 +1,24 @@
 """A web page as a report: its article, without menus, banners and comments."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-import trafilatura
 from lxml import etree
 from lxml.html import HtmlElement
 
 from pds_stream.errors import InvalidEvent
+from pds_stream.formats.archives import damage_reported
 from pds_stream.formats.documents import paragraphs, tidy
 from pds_stream.formats.markup import html_tree, tree_text
 from pds_stream.formats.options import InputOptions, Item
 from pds_stream.formats.prose import file_report
 from pds_stream.formats.sources import MEGABYTE, Source, declared_encoding, decode
 from pds_stream.formats.times import TimeReader
+
+with warnings.catch_warnings(action="ignore"):  # It warns of proxies that we never use.
+    import trafilatura
 
 MAX_PAGE_BYTES = 10 * MEGABYTE
 _FURNITURE = etree.XPath(
@@ -35,11 +39,12 @@ def read_page(source: Source, options: InputOptions) -> Iterator[Item]:
     page = html_tree(markup)
     if page is None:
         raise InvalidEvent("the page has no text")
-    about = trafilatura.extract_metadata(markup, extensive=False)
-    for element in _FURNITURE(page):
-        element.drop_tree()
-    time = _published(page, about.date, options)
-    title, text = tidy(about.title or ""), _article(page)
+    with damage_reported("HTML"):
+        about = trafilatura.extract_metadata(markup, extensive=False)
+        for element in _FURNITURE(page):
+            element.drop_tree()
+        time = _published(page, about.date, options)
+        title, text = tidy(about.title or ""), _article(page)
     yield file_report(
         source,
         text if title in text or not text else paragraphs(title, text),
