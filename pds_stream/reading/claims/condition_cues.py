@@ -20,12 +20,12 @@ class Term:
 
 
 _THINGS = {
-    "road": "road, roads, highway, highways, bridge, bridges, motorway, freeway, roadways, "
+    "road": "road, roads, highway, highways, bridge, bridges, motorway, streets, freeway, roadways, "
     "road/land access, routes, causeway",
     "port": "port, ports, seaport, seaports, harbour, harbor, harbours, harbors, pier, wharf, "
     "ferry/sea service/services/travel, ferries",
     "airport": "airport, airports, runway, airstrip, airfield, flights",
-    "power": "power, electricity, power/electricity/electrical/electric supply/lines/grid/service",
+    "power": "power, electricity, mains power, power/electricity/electrical/electric supply/lines/grid/service",
     "water": "water, drinking/clean/potable/running/safe/tap/fresh/drinkable water, "
     "water supply/supplies/system/systems/service/services/mains",
     "communications": "communications, communication, telecommunications, telecoms, comms, "
@@ -46,7 +46,7 @@ _THINGS = {
 }
 _STATES = {
     "down": "closed, close, closes, closing, closure, closures, shut, shut down, blocked, "
-    "blocking, blocks, impassable, unpassable, inaccessible, unusable, inoperable, cut, cuts, "
+    "blocking, block, blocks, impassable, unpassable, inaccessible, unusable, inoperable, cut, cuts, "
     "cutting, cut off, severed, down, downed, out, knocked/knocks/knocking/washed/wiped out, "
     "washed/swept away, destroyed, collapsed, suspended, cancelled, canceled, halted, grounded, "
     "disrupted, failed, failure, outage, outages, lost, loss of, unavailable, interrupted, off, "
@@ -57,11 +57,11 @@ _STATES = {
     "returns, reconnected, available, running again, repaired",
 }
 _WANTS = {
-    "before": "need, needs, needing, in need of, need for, require, requires, "
+    "before": "need, needs, need is, need is now, needing, in need of, need for, require, requires, "
     "shortage/shortages of, lack, lacks, lacking, lack of, short of, "
     "running/run/ran/runs out/low/short of/on, "
-    "appeal/appeals/appealed/appealing/begging/pleading/plead/desperate/asking/asked/beg for",
-    "after": "needed, required, scarce, shortage, shortages, running/run/ran/runs out/low/short, "
+    "appeal/appeals/appealed/appealing/begging/pleading/plead/desperate/asking/asked/ask/beg for",
+    "after": "needed, required, the main/first/chief/greatest need, scarce, shortage, shortages, running/run/ran/runs out/low/short, "
     "in short supply",
     "none": "no, without",
 }
@@ -76,10 +76,13 @@ _FACTS = {
         "damage",
         "moderate",
     ): f"moderately/partially/partly {_DAMAGED}, moderate/some/partial damage, damaged",
-    ("damage", "light"): f"lightly/slightly/barely {_DAMAGED}, undamaged, unscathed, spared, "
+    (
+        "damage",
+        "light",
+    ): f"lightly/slightly/barely {_DAMAGED}, barely/hardly touched, undamaged, unscathed, spared, "
     "light/minor/slight/little/minimal/limited/no/superficial damage, escaped the worst, "
     "largely/mostly intact",
-    ("road", "closed"): "cut off, unreachable",
+    ("road", "closed"): "cut off, unreachable, reached only by air/boat/helicopter/sea",
     ("power", "off"): "blackout, blackouts, brownout, blacked out, in darkness",
     ("recovery", "under_way"): "rebuilding, rebuilt, reconstruction, rehabilitation, "
     "back/returning/returned/returns to normal/normality/normalcy, returning/returned home, "
@@ -88,7 +91,7 @@ _FACTS = {
     "schools/shops/markets/banks/businesses/classes/stores have reopened/resumed",
 }
 _DEGREES = {
-    "severe": "severe/heavy/extensive/massive/catastrophic/widespread/serious/total/enormous",
+    "severe": "severe/heavy/extensive/massive/catastrophic/widespread/serious/total/enormous/extreme",
     "moderate": "moderate",
     "light": "light/minor/slight/minimal/limited/superficial",
 }
@@ -121,7 +124,7 @@ def condition_cues(settings: ClaimSettings) -> Phrases[Term]:
         for level, own in levels.items():
             for phrase in own:
                 phrases.add(phrase, Term("fact", measure, level))
-    phrases.add("damage", Term("fact", "damage"))
+    phrases.add_all("damage, destruction", Term("fact", "damage"))  # The level follows.
     return phrases
 
 

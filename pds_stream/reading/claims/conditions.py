@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pds_stream.reading.claims.condition_cues import ACCESS, UTILITIES, Term, degree_level
 from pds_stream.reading.claims.cues import Match
+from pds_stream.reading.claims.figures import Count
 from pds_stream.reading.claims.predicates import AUXILIARIES, NEGATIONS, continues_phrase
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.reading.claims.stance import DENIES, IS_WRONG
@@ -22,7 +23,9 @@ _FEARED = re.compile(
 _STILL_TO = re.compile(r"\b(?:yet|unable|failed) to(?: be)?$|\bno longer$")
 _PHRASE_BREAKS = wordset(", : as after because when where which so")
 _JOINTS = wordset(", and or & nor / no the") | {"-"}
-_PREPOSITIONS = wordset("in to at of into from between on across for near linking leading around")
+_PREPOSITIONS = wordset(
+    "in to at of into from between on across for near linking leading around through out"
+)
 _BEFORE_STATE = (
     AUXILIARIES
     | NEGATIONS
@@ -35,9 +38,17 @@ _ONLY_AFTER = wordset(
     "out down off back available working operating closure outage outages failure"
 )
 _AT_SCALE = re.compile(
-    r"<place>|\b(?:towns?|city|cities|villages?|communit\w+|islands?|areas?|provinces?|everything"
-    r"|homes|houses|buildings|coast\w*|neighbou?rhoods?|districts?|regions?|infrastructure)\b"
+    r"<place>(?: (?:is|was|has|had|been|now|\w+ly))*$|^<place>|\b(?:towns?|city|cities|villages?"
+    r"|communit\w+|islands?|areas?|provinces?|everything|homes|houses|buildings|coast\w*"
+    r"|neighbou?rhoods?|districts?|regions?|infrastructure)\b"
 )
+_AFTER_THING = wordset("operations north south east west inland")
+_BY_FLOODWATER = re.compile("wash|swe|destroy|block|clos|down|collaps|clear|cut off")
+_NO_SIGN = re.compile(r"\bno (?:\w+ ){0,2}(?:reports?|signs?) of$")
+_PURPOSE = re.compile(r"\b(?:for|to|of|on|help|fund\w*|cost\w*)(?: the| be)?$")
+_FEELING = re.compile(r"\b(?:i|i'm|im|we|we're|am|feel\w*|heart|those)(?: \w+){0,2}$")
+_INTENSIFIERS = wordset("very relatively generally extremely near nearly almost")
+_OF_ANYTHING = ("destroyed", "damaged", "flattened", "spared", "wiped out")
 _REACH = 12  # words
 
 
@@ -54,14 +65,14 @@ class Condition:
 
 
 def find_conditions(
-    sentence: Sentence, terms: list[Match[Term]], counted: set[int]
+    sentence: Sentence, terms: list[Match[Term]], counts: list[Count]
 ) -> list[Condition]:
-    """`counted` holds the positions of words that a count has used."""
-    if sentence[len(sentence) - 1].low == "?":
+    """Words that one of the `counts` has used state no condition as well."""
+    if not terms or sentence.words[-1].low == "?":
         return []
     starts, stops = {t.first: t for t in terms}, {t.stop: t for t in terms}
     found: list[Condition] = []
-    used = set(counted)
+    used = {i for c in counts if c.cue.houses or not c.total for i in range(c.first, c.stop)}
     for things in _lists(sentence, [term for term in terms if term.meaning.role == "thing"]):
         before = _term_before(sentence, things[0], stops)
         after = _term_after(sentence, things[-1], starts)
@@ -127,7 +138,7 @@ def _term_after(
         also = index == thing.stop and word.low == "and" and sentence[index + 1].tag == "NNS"
         if also or (word.low in _PREPOSITIONS and not sentence.has(AUXILIARIES, thing.stop, index)):
             in_phrase = True
-        elif word.low in _BEFORE_STATE or word.tag == "RB" or word.low == "operations":
+        elif word.low in _BEFORE_STATE or word.tag == "RB" or word.low in _AFTER_THING:
             in_phrase = False
         elif not (word.low == PLACE or (in_phrase and continues_phrase(sentence, index))):
             break
@@ -173,64 +184,57 @@ def _states(
 
 
 def _fits(sentence: Sentence, thing: Match[Term], state: Match[Term]) -> bool:
-    """Floodwater blocks and destroys; it is not itself blocked or destroyed."""
+    """Whether the thing is in that state, and not its cause, its description or an order."""
     said = sentence.phrase(state.first, state.stop)
     if state.first < thing.first:
-        return said not in ("clear", "open", "close") or (
-            thing.meaning.measure in ACCESS and sentence[state.first].tag != "JJ"
-        )
+        is_order = state.first == 0 or sentence[state.first].tag in ("VB", "JJ")
+        return not (is_order and said in ("clear", "open", "close", "restore", "reopen", "resume"))
     acts = sentence[state.stop].tag in ("DT", "NNS", "CD") and state.first == thing.stop
-    bare_water = sentence.phrase(thing.first, thing.stop) == "water"
-    return not acts and not (
-        bare_water and re.match("wash|swe|destroy|block|clos|down|collaps|clear", said)
-    )
+    floods = sentence.phrase(thing.first, thing.stop) == "water"
+    return not acts and not (floods and _BY_FLOODWATER.match(said))
 
 
 def _fact(sentence: Sentence, term: Match[Term]) -> list[Condition]:
     measure, level, stop = term.meaning.measure, term.meaning.level, term.stop
-    said = sentence.phrase(term.first, term.stop)
-    first, end = sentence.clause(term.first)
-    negated = _is_negated(sentence, term.first) or bool(
-        re.search(
-            r"\bno (?:\w+ ){0,2}(?:reports?|signs?) of$",
-            sentence.phrase(term.first - 5, term.first),
-        )
-    )
-    if said == "damage":  # "the damage in Palo is severe"
-        verb = next(
-            (i for i in range(stop, min(end, stop + 8)) if sentence[i].low in AUXILIARIES), end
-        )
-        stop = (
-            sentence.skip(verb, _BEFORE_STATE | {"very", "relatively", "generally", "extremely"})
-            + 1
-        )
-        level = degree_level(sentence[stop - 1].low) or ("light" if negated else "")
-        negated = sentence.has(NEGATIONS, verb, stop)
-    if measure == "damage" and level and not negated:
-        near = sentence.phrase(max(first, term.first - 6), min(end, stop + 6))
-        if said in (
-            "destroyed",
-            "damaged",
-            "flattened",
-            "spared",
-            "wiped out",
-        ) and not _AT_SCALE.search(near):
-            return []
-        if said == "devastated" and re.search(
-            r"\b(?:i|i'm|we|we're|so|am|feel\w*)\b", sentence.phrase(term.first - 3, term.first)
-        ):
-            return []
-    if negated:
+    before = sentence.phrase(term.first - 5, term.first)
+    negated = _is_negated(sentence, term.first) or bool(_NO_SIGN.search(before))
+    if not level:
+        level, stop = _stated_degree(sentence, term) or ("light" if negated else "", stop)
+    elif negated:
         level = "light" if measure == "damage" and level in ("severe", "moderate") else ""
-    if measure == "recovery" and re.search(
-        r"\b(?:for|to|of|help|fund\w*|cost\w*)(?: the| be)?$",
-        sentence.phrase(term.first - 2, term.first),
-    ):
+    elif measure == "damage" and not _is_of_a_place(sentence, term):
         return []
-    return (
-        [Condition(measure, level, term.first, term.first, min(stop, len(sentence)))]
-        if level
-        else []
+    if not level or (measure == "recovery" and _PURPOSE.search(before)):
+        return []
+    return [Condition(measure, level, term.first, term.first, stop)]
+
+
+def _stated_degree(sentence: Sentence, term: Match[Term]) -> tuple[str, int] | None:
+    """The level in "the damage in Palo is severe", and where it ends."""
+    verbs = (i for i in range(term.stop, term.stop + 8) if sentence[i].low in AUXILIARIES)
+    if (verb := next(verbs, None)) is None:
+        return None
+    degree = sentence.skip(verb, _BEFORE_STATE | _INTENSIFIERS)
+    level = degree_level(sentence[degree].low)
+    if level and sentence.has(NEGATIONS, verb, degree):
+        level = "light" if level == "severe" else None
+    return (level, degree + 1) if level else None
+
+
+def _is_of_a_place(sentence: Sentence, term: Match[Term]) -> bool:
+    """A damaged car, a devastated reader and "the worst-hit areas" give no place's damage."""
+    said = sentence.phrase(term.first, term.stop)
+    if said.endswith(("damage", "destruction", "devastation")):
+        return True
+    first, stop = sentence.clause(term.first)
+    after = sentence.phrase(term.stop, min(stop, term.stop + 5))
+    before = sentence.phrase(max(first, term.first - 7), term.first)
+    if sentence[term.first - 1].low in ("the", "to", "in") and sentence[term.stop].tag == "NNS":
+        return PLACE in after
+    if _FEELING.search(before):
+        return False
+    return said not in _OF_ANYTHING or bool(
+        _AT_SCALE.search(before) or _AT_SCALE.match(after.removeprefix("the "))
     )
 
 

@@ -4,7 +4,7 @@ import re
 
 from pds_stream.reading.claims.cues import Cue, Match, Use
 from pds_stream.reading.claims.ellipsis import borrowed_count
-from pds_stream.reading.claims.figures import AFTER_NO, Count, Figures
+from pds_stream.reading.claims.figures import AFTER_NO, Count, Figures, Topic
 from pds_stream.reading.claims.predicates import cue_by_parse, following_cue
 from pds_stream.reading.claims.quantities import Quantity
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
@@ -24,8 +24,8 @@ _OUTAGE = wordset("outage outages blackout blackouts cuts electricity power")
 _LABEL_MARKS = wordset(": = - –")
 
 
-def find_counts(sentence: Sentence, cues: list[Match[Cue]], earlier: Count | None) -> list[Count]:
-    """`earlier` is the last count of the sentence before."""
+def find_counts(sentence: Sentence, cues: list[Match[Cue]], earlier: Topic | None) -> list[Count]:
+    """`earlier` is the topic of the sentence before."""
     return _Counter(Figures(sentence, cues, earlier)).counts()
 
 
@@ -83,7 +83,10 @@ class _Counter:
             return None
         if quantity.noun and quantity.noun.tag != "NNS" and not quantity.part:
             quantity.noun = quantity.kind = None  # "12 cholera deaths"
-        return None if quantity.part and quantity.noun is None else cue
+        if quantity.part and quantity.noun is None:  # "12 of the deaths" matters only with a place
+            said = sentence.phrase(quantity.number.lead - 2, cue.stop + 5)
+            return cue if re.search(r"^account\w+ for| in (?:\w+ )?<place>", said) else None
+        return cue
 
     def _led(self, quantity: Quantity) -> Match[Cue] | None:
         """ "Killing 12", "Dead: 12", and down a list: "destroyed 5 bridges and 91 houses"."""

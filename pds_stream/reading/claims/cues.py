@@ -83,9 +83,10 @@ _CUES: dict[str, dict[Use, str]] = {
         Use.FOLLOWS: "dead, died, die, dies, perished, perish, drown, deceased, succumbed, slain, "
         f"lost/lose/loses {_THEIR} life/lives, "
         f"crushed/burned/burnt/trampled/froze/frozen to death, "
-        "buried alive",
+        "buried alive, lost life/lives",
         _NOUN: "death, deaths, fatality, fatalities, bodies, dead bodies/body, corpses, cadavers, "
-        "drownings, drowning death/deaths, lives, life, loss of life/lives",
+        "drownings, drowning death/deaths, loss of life/lives",
+        Use.NOUN: "lives, life",
         Use.TOTAL: "toll, tolls, deathtoll, death toll/tolls/count/tally/total/figure/figures, "
         "body/fatality count",
     },

@@ -3,7 +3,7 @@
 import re
 
 from pds_stream.reading.claims.cues import Use
-from pds_stream.reading.claims.figures import Count, Figures
+from pds_stream.reading.claims.figures import Count, Figures, Topic
 from pds_stream.reading.claims.quantities import Quantity
 from pds_stream.reading.claims.sentences import wordset
 from pds_stream.reading.claims.stance import INSTEAD, IS_WRONG
@@ -22,7 +22,7 @@ _OPENS_ITEM = wordset(
 ) | {""}
 _PLACE_AFTER = re.compile(
     r"(?:(?:were|was|are|is|reported|recorded|occurred|confirmed|found|feared|more|others|alone"
-    r"|have|been|each|of|those|these|them|deaths) )*"
+    r"|have|been|each|of|those|these|them) )*"
     r"(?:in|on|at|from|across) (?:[a-z]+ ){0,4}<place>(?: [a-z<>]+){0,2}(?: [^\w\s<]| and\b|$)"
 )
 _PLACE_BEFORE = re.compile(
@@ -43,6 +43,7 @@ def borrowed_count(
         return None
     left = sentence.phrase(before.stop if before else 0, number.lead)
     right = sentence.phrase(quantity.stop, quantity.stop + 14)
+    lender: Count | Topic | None
     if _is_other_figure(quantity, left, right):
         lender = before or after or figures.earlier
     elif _is_list_item(figures, quantity, left, right):
@@ -81,12 +82,11 @@ def _is_list_item(figures: Figures, quantity: Quantity, left: str, right: str) -
     return bool(quantity.noun is None and _ENDS.match(right) and _PLACE_BEFORE.search(left))
 
 
-def _heading(figures: Figures, quantity: Quantity) -> Count | None:
+def _heading(figures: Figures, quantity: Quantity) -> Topic | None:
     """The measure that opens a list: "Deaths: Leyte 310, Samar 95"."""
     sentence = figures.sentence
     for cue in reversed([cue for cue in figures.cues if cue.stop <= quantity.number.lead]):
         opens = sentence.has((":",), cue.stop, min(cue.stop + 5, quantity.number.lead))
         if opens or Use.TOTAL in cue.meaning.use:
-            unit = "houses" if cue.meaning.houses else "people"
-            return Count(quantity, cue.meaning, cue.first, cue.stop, unit)
+            return Topic(cue.meaning, "houses" if cue.meaning.houses else "people")
     return None

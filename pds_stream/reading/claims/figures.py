@@ -38,13 +38,29 @@ class Count:
         return self.quantity.number
 
 
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """What was last being counted."""
+
+    cue: Cue
+    unit: str
+
+
+def topic_of(counts: list[Count], cues: list[Match[Cue]]) -> Topic | None:
+    """Of a sentence's last count, or of a toll that it names with no figure."""
+    if counts:
+        return Topic(counts[-1].cue, counts[-1].unit)
+    tolls = [cue.meaning for cue in cues if Use.TOTAL in cue.meaning.use]
+    return Topic(tolls[-1], "people") if tolls else None
+
+
 class Figures:
     """`starts` and `stops` find a cue by either end, and `leads` a quantity by its first word.
 
-    `earlier` is the last count of the sentence before, whose measure or unit may go unsaid here.
+    `earlier` is the topic of the sentence before, whose measure or unit may go unsaid here.
     """
 
-    def __init__(self, sentence: Sentence, cues: list[Match[Cue]], earlier: Count | None) -> None:
+    def __init__(self, sentence: Sentence, cues: list[Match[Cue]], earlier: Topic | None) -> None:
         self.sentence = sentence
         self.earlier = earlier
         # "Flood-affected" describes a noun and counts nothing.

@@ -20,12 +20,14 @@ _SCALES |= {"crore": 10**7, "billion": 10**9}
 _SHORT_SCALES = {"k": 10**3, "lakhs": 10**5, "bn": 10**9, "b": 10**9, "millions": 10**6}
 _SHORT_SCALES |= dict.fromkeys(("m", "mn", "mln", "mil", "mill", "mio"), 10**6)
 _PLURAL_SCALES = {f"{word}s": value for word, value in _SCALES.items()} | {"scores": 20, "tens": 10}
+NUMBER_WORDS = frozenset({*_SPELLED, *_SCALES, *_PLURAL_SCALES})
 _SEVERAL = wordset("several few couple many")
 _BY_METRES = wordset("high deep tall wide long above below waves wave surge storm away")
 
 _BOUNDS: dict[Bound, str] = {
-    "at_least": "at least, atleast, at the very least, more than, over, above, in excess of, "
-    "upwards of, upward of, no fewer than, no less than, not less than, a minimum of, >, ≥",
+    "at_least": "at least, atleast, at the very least, more than, more then, over, above, "
+    "in excess of, upwards of, upward of, no fewer than, no less than, not less than, "
+    "a minimum of, >, ≥",
     "at_most": "up to, upto, as many as, as much as, as high as, at most, fewer than, less than, "
     "under, below, no more than, not more than, a maximum of, <, ≤",
     "about": "about, around, some, nearly, almost, roughly, approximately, approx, approx ., "
@@ -44,7 +46,7 @@ _LABELS = wordset(
 )
 _CLOCK = wordset("am pm utc gmt o'clock st nd rd th")
 _BEFORE_YEAR = wordset("in since during until till by from the early late mid year between and")
-_TOLLS = wordset("kills killed killing toll dead deaths injured injures injuring missing")
+_TOLLS = wordset("kills killed killing toll dead died deaths injured injures injuring missing")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?|[1-9]\d{0,2}(?:\.\d{3})+")
 _PLAIN = re.compile(r"\d{1,12}(?:\.\d{1,12})?")
 _THREE_DIGITS = re.compile(r"\d{3}")
@@ -252,13 +254,15 @@ def _is_named(sentence: Sentence, index: int) -> bool:
     """Whether the word before makes a name or a date of these digits."""
     before = index - 1 - (sentence[index - 1].low == ".")
     word = sentence[before]
+    if before < index - 1 and word.text == "no":
+        return False
     if word.low in MONTHS:
         has_day = sentence[before - 1].low.isdecimal() or sentence[before - 1].low == "in"
         return not has_day and len(sentence[index].low) <= 2
     if word.low in ("number", "figure", "update", "region", "camp", "day", "week"):
         counted = sentence[index + 1]
         return len(sentence[index].low) <= 2 and not (
-            counted.low in PEOPLE or counted.low in ("dead", "killed") or counted.tag == "NNS"
+            counted.low in PEOPLE or counted.low in _TOLLS or counted.tag == "NNS"
         )
     return word.low in _LABELS or sentence.gap(index).endswith("#")
 

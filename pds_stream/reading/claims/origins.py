@@ -14,7 +14,7 @@ _SAYS = wordset(
     "feared believes believe put puts raised raises raise revised revises lowered lowers counted "
     "counts recorded listed lists denied denies deny withdrew withdraws retracted retracts "
     "dismissed dismisses rejected rejects disputed disputes corrected corrects expect expects "
-    "tallies claimed gave"
+    "tallies claimed gave gives"
 )
 _AUXILIARY = wordset(
     "has have had now also later earlier initially officially since then still is are"
@@ -37,7 +37,7 @@ _CANONICAL = {
     "president": r"president|palace",
     "prime minister": r"prime minister|pm|premier",
     "governor": r"governor|gov",
-    "mayor": r"mayor",
+    "mayor": r"mayor|city hall",
     "government": r"government|govt|gov't",
     "hospital": r"hospitals?|doctors?|medics",
     "officials": r"officials?|authorities|authority|administrator",
@@ -57,7 +57,7 @@ _BODIES = wordset(
 _AGENCIES = wordset("reuters ap afp cnn bbc xinhua unicef oxfam who fema")
 _NO_SPEAKER = (
     wordset(
-        "breaking update updated news urgent just in video photo photos watch live latest rt alert "
+        "today breaking update updated news urgent just in video photo photos watch live latest rt alert "
         "flash correction note report reports new now death toll dead total summary situation sos "
         "help please via read more source sources earlier initial"
     )
@@ -66,6 +66,9 @@ _NO_SPEAKER = (
     | frozenset(WEEKDAYS)
 )
 _CONNECTORS = wordset("of for and the 's")
+_BEFORE_TAG = frozenset(',"”')
+# What may follow the "said" of a closing "..., police said": a few words, and no figure.
+_ENDS_TAG = re.compile(r" ?(?:(?!that )[a-z<>']+ |\d\d? (?=[a-z]{3,9} [,.])){0,7}[,.;…()|@–-]")
 _LONGEST_NAME = 12
 
 
@@ -92,7 +95,8 @@ def origin_at(sentence: Sentence, attributions: list[Attribution], index: int) -
     before = [a for a in attributions if a.position < index and not a.trailing]
     after = [a for a in attributions if a.position > index][:1]
     after = [a for a in after if a.trailing]
-    near = [a for a in before[-1:] + after if first <= a.position < stop]
+    inserted = [a for a in attributions if a.position < index and a.trailing][-1:]
+    near = [a for a in before[-1:] + after + inserted if first <= a.position < stop]
     if len(near) == 2 and near[0].position < first + 4 and sentence[near[0].position].low == ":":
         near.reverse()  # "BBC: 12 dead, police say"
     return next((a.origin for a in near + before[-1:] + after), None)
@@ -121,28 +125,27 @@ def _attribution(sentence: Sentence, index: int, word: Word) -> Attribution | No
 
 
 def _reported_speech(sentence: Sentence, verb: int) -> Attribution | None:
-    previous = sentence[verb - 1].low
-    if sentence[verb + 1].low == "by" or (
-        previous in (",", '"', "”") and sentence[verb].low[:2] == "sa"
-    ):
-        origin = canonical(_name_after(sentence, verb + 1 + (sentence[verb + 1].low == "by")), True)
+    said = sentence[verb].low
+    by = sentence[verb + 1].low == "by" and said.endswith("ed")
+    if by or (sentence[verb - 1].low in _BEFORE_TAG and said in ("said", "says", "say")):
+        origin = canonical(_name_after(sentence, verb + 1 + by), sure=not by)
         return Attribution(verb, origin, trailing=True) if origin else None
     last = sentence.skip(verb - 1, _AUXILIARY | set(WEEKDAYS) | {"on"}, -1)
-    if sentence[last].low == ",":  # "Ana Cruz, the mayor, said"
-        last -= 1
+    last -= sentence[last].low == ","  # "Ana Cruz, the mayor, said"
     name = _name_before(sentence, last)
     opener = last - len(name)
     if sentence[opener].low in ("in", "at", "from") and name and name[-1].low == PLACE:
         name = _name_before(sentence, opener - 1)
         opener -= len(name) + 1
-    if sentence[opener].tag == "CD":
+    if sentence[opener].tag == "CD" and said == "reported":
         return None  # "12 officials reported missing"
-    is_pronoun = sentence[last].text in ("he", "she", "it", "they", "He", "She", "It", "They")
-    speaks = sentence[verb].low in ("said", "says", "told", "announced", "denied", "withdrew")
-    origin = SAME_SPEAKER if is_pronoun and speaks else canonical(name, sure=speaks)
-    rest = sentence.phrase(verb + 1, sentence.clause(verb)[1])
-    trailing = opener > 0 and not re.search(r"\d{3}|\b(?:that|dead|killed|toll|died)\b|^\d", rest)
-    return Attribution(verb, origin, trailing) if origin else None
+    speaks = said in ("said", "says", "told", "announced", "denied", "withdrew")
+    if sentence[last].low in ("he", "she", "it", "they") and (speaks or last == verb - 1):
+        origin, opener = SAME_SPEAKER, last - 1
+    else:
+        origin = canonical(name, sure=speaks)
+    trailing = opener > 0 and _ENDS_TAG.match(sentence.phrase(verb + 1, len(sentence)) + " .")
+    return Attribution(verb, origin, bool(trailing)) if origin else None
 
 
 def _is_name_word(word: Word) -> bool:
@@ -184,7 +187,7 @@ def _name_before(sentence: Sentence, last: int) -> list[Word]:
 def canonical(name: list[Word], sure: bool) -> str | None:
     """Unless the grammar makes it `sure`, a name has to look like one that gives figures."""
     words = [w for w in name if w.low not in (PLACE, "the", "a", "an", "'s", "(", ")")]
-    text = " ".join(word.low.lstrip("@") for word in words)
+    text = " ".join(word.text.lower().lstrip("@") for word in name)
     shouting = sum(word.text.isupper() for word in words) > 2
     acronyms = [
         w.low for w in words if w.text.isupper() and 2 < len(w.low) < 9 and w.low not in _NO_SPEAKER

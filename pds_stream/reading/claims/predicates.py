@@ -63,7 +63,7 @@ def following_cue(
             # In "people in areas affected" it is the areas that are affected.
             own = not in_phrase or sentence[index - 1].low == PLACE or _is_intransitive(word)
             return cue if Use.FOLLOWS in cue.meaning.use and own else None
-        if not has_verb and (end := _aside_end(sentence, index)):
+        if not has_verb and (end := _aside_end(sentence, index, cues)):
             index = end
             continue
         if not has_verb and may_list and (quantity.noun or in_phrase):
@@ -124,7 +124,7 @@ def continues_phrase(sentence: Sentence, index: int) -> bool:
     return word.low not in NEGATIONS and (joined or word.tag.startswith(_IN_NOUN_PHRASE))
 
 
-def _aside_end(sentence: Sentence, index: int) -> int | None:
+def _aside_end(sentence: Sentence, index: int, cues: Mapping[int, object]) -> int | None:
     """Where a remark in brackets, or between commas or dashes, ends."""
     mark = sentence[index].low
     if mark == "(":
@@ -139,9 +139,8 @@ def _aside_end(sentence: Sentence, index: int) -> int | None:
     else:
         return None
     for end in range(index + 2, index + 20):
-        if sentence[end].low in closing and (
-            mark == "(" or sentence[end + 1].tag[:2] in "VB RB MD"
-        ):
+        resumes = end + 1 in cues or sentence[end + 1].tag.startswith(("VB", "RB", "MD"))
+        if sentence[end].low in closing and (mark == "(" or resumes):
             return end + 1
     return None
 

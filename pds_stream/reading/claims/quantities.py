@@ -133,6 +133,8 @@ def _noun_position(sentence: Sentence, first: int, cue_starts: Container[int]) -
         compound = sentence.gap(index) == "-" or sentence.gap(index + 1) == "-"
         if not compound and (word.low in _NEVER_IN_A_UNIT or index in cue_starts):
             break
+        if sentence.gap(index) not in ("", " ", "-", "\n") and kind_of(word) is None:
+            break  # a hashtag, or the far side of a link
         if word.low in (PLACE, "'s") or (compound and sentence.gap(index + 1) == "-"):
             continue
         known = kind_of(word) is not None

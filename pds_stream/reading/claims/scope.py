@@ -1,6 +1,7 @@
 """Figures that are not this incident's toll: another disaster's, or a side event's."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -9,6 +10,7 @@ from itertools import chain
 from pds_stream.reading.claims.nouns import HAZARDS, MONTHS, STORMS, WEEKDAYS
 from pds_stream.reading.claims.numbers import is_year
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
+from pds_stream.reading.claims.siting import Statement
 
 _NOT_A_NAME = (
     wordset(
@@ -42,6 +44,7 @@ _ALWAYS_ASIDE = re.compile(
     r"\b(stampede|looting|riot|shootout|gunfight|firefight|ambush)(?:e?s|ed)?\b"
 )
 _ASIDE_IN_A_DISASTER = re.compile(r"\b(crash|collision|accident|shooting|clash)(?:e?s|ed)?\b")
+_TOLL = re.compile(r"\b(?:toll|total)\b")
 _RELIEF = re.compile(r"\b(?:relief|aid|evacuees|survivors|supplies)\b", re.IGNORECASE)
 _SAME_EVENT = timedelta(days=120)  # a toll is still being counted in the next year's first months
 
@@ -60,20 +63,23 @@ class Subject:
         self._text = text
         self._year = time and time.year - (time.timetuple().tm_yday <= _SAME_EVENT.days)
 
-    def scope(self, sentence: Sentence, first: int, stop: int, limits: tuple[int, int]) -> Scope:
-        """For the claim in words `first` to `stop`; its neighbours end and start at `limits`."""
+    def scope(self, sentence: Sentence, statements: Sequence[Statement], index: int) -> Scope:
+        first, stop = statements[index].first, statements[index].stop
         start, end = sentence.clause(first)
-        end = min(end, limits[1])
+        own_start = max([start, *(min(s.stop, first) for s in statements[:index])])
+        end = min([end, *(max(s.first, stop) for s in statements[index + 1 :])])
         end = next((i for i in range(stop, end) if sentence[i].low in (",", "since", "than")), end)
         agent = self._agent(sentence, (start, first, end))
-        opening = max(start, limits[0]) if agent is None else min(first, max(start, agent - 5))
+        opening = own_start if agent is None else min(first, max(start, agent - 5))
         if self._is_comparison(sentence, agent, opening, (first, end)):
             return Scope(None if agent is None else _name(sentence, agent), comparison=True)
-        near = sentence.phrase(max(start, limits[0]), end)
-        aside = _ALWAYS_ASIDE.search(near)
-        if not aside and (aside := _ASIDE_IN_A_DISASTER.search(near)) and not self._is_disaster:
-            aside = None
-        return Scope(side_event=aside[1] if aside else None)
+        near = sentence.phrase(start, end)
+        aside = _ALWAYS_ASIDE.search(near) or (
+            self._is_disaster and _ASIDE_IN_A_DISASTER.search(near)
+        )
+        # "A stampede killed 8, bringing the toll to 900" ends with the incident's own toll.
+        is_whole = own_start > start and _TOLL.search(sentence.phrase(own_start, end))
+        return Scope(side_event=aside[1] if aside and not is_whole else None)
 
     @cached_property
     def _first(self) -> re.Match[str] | None:

@@ -21,7 +21,7 @@ _BREAK = re.compile(
 )
 _ABBREVIATED = re.compile(
     r"(?:(?<![\w'’])(?<!\d )[a-z]|[ap]\.m|\b(?:mrs?|ms|dr|st[ao]?|mt|gov|govt|gen|sec|sen|rep|pres"
-    r"|supt|insp|lt|col|maj|capt|sgt|brig|brgy|bgy|usec|dir|approx|est|nos?|vs|jr|sr|dept|incl"
+    r"|supt|insp|lt|col|maj|capt|sgt|brig|brgy|bgy|usec|dir|approx|est|(?-i:Nos?)|vs|jr|sr|dept|incl"
     r"|jan|feb|aug|sept?|oct|nov|dec|mag))$",
     re.IGNORECASE,
 )
@@ -119,10 +119,20 @@ class Sentence:
 class Text:
     """A parsed report. `plain` is its text with links and footnote marks blanked out in place."""
 
-    def __init__(self, doc: "Doc", mentions: Sequence[tuple[int, int]] = ()) -> None:
+    def __init__(
+        self,
+        doc: "Doc",
+        mentions: Sequence[tuple[int, int]] = (),
+        never_places: Container[str] = (),
+    ) -> None:
         self._doc = doc
-        self._mentions = sorted((start, end, i) for i, (start, end) in enumerate(mentions))
         self.original: str = doc.text
+        # Somewhere there is a town called Nine.
+        self._mentions = sorted(
+            (start, end, i)
+            for i, (start, end) in enumerate(mentions)
+            if self.original[start:end].lower() not in never_places
+        )
         self.plain = _NOISE.sub(
             lambda noise: ("&" if noise[0] == "&amp;" else "").ljust(len(noise[0])), self.original
         )

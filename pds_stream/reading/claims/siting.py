@@ -1,33 +1,21 @@
 """Which of a sentence's places a claim is about."""
 
-import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 
-from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
+from pds_stream.reading.claims.sentences import Sentence, wordset
+from pds_stream.reading.claims.sites import ADJECTIVES, Role, Site, Where, find_sites
 
-Where = tuple[int, ...]  # positions among the report's place mentions
-
-
-class Role(IntEnum):
-    """How likely a place is to be the scene, by the words around it."""
-
-    ELSEWHERE = 0  # where aid comes from, a storm is going, or someone spoke
-    PASSING = 1
-    STRUCK = 2
-    LOCATIVE = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Site:
-    """Words `first` to `stop`: one place with those it lies in, or a list of places."""
-
-    first: int
-    stop: int
-    where: Where
-    role: Role
+_SUBORDINATE = wordset("as after when before because since said says say according amid following")
+_SEPARATORS = wordset(", ; and & but while with including : | plus")
+_PART = wordset("most mostly majority mainly many including")
+_WHOLE = re.compile(
+    r"\b(?:nation ?wide|nationally|country ?wide|overall|altogether|in all(?! of)|in total"
+    r"|elsewhere|(?:national|overall|total) (?:death )?toll|(?:across|throughout) the (?:country"
+    r"|nation|region)|(?:state|province|region) ?wide|other (?:\w+ )?(?:areas|parts|provinces"
+    r"|towns))\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,102 +27,6 @@ class Statement:
     stop: int
     measure: str
     borrowed: bool = False
-
-
-_KIND = (
-    r"(?:provinces?|city|cities|towns?|islands?|districts?|county|counties|regions?|villages?"
-    r"|states?|municipalit(?:y|ies)|areas?|prefectures?|capital|departments?|township|suburbs?)"
-)
-_ADJECTIVES = (
-    r"(?:(?:the|an?|(?:north|south)?(?:east|west)?(?:ern)?|central|neighbou?ring|nearby|coastal"
-    r"|remote|rural|upper|lower|inner|downtown|greater|metro|parts? of|much of|most of|all of"
-    rf"|(?:\w+ )?(?:hit|ravaged|stricken|devastated)|(?:\w+ ){{0,2}}{_KIND}(?: of)?) )*"
-)
-_KINDS = re.compile(_KIND)
-_LIST_JOINT = re.compile(rf"(?:{_KIND} )?(?:, )?(?:and|&|or|/) (?:in )?{_ADJECTIVES}")
-_COMMA_JOINT = re.compile(rf"(?:{_KIND} )?, {_ADJECTIVES}")
-_INSIDE_JOINT = re.compile(rf"(?:{_KIND} )?(?:(?:, )?(?:in|on|of|near|\() {_ADJECTIVES})?")
-_OUTSIDE_JOINT = re.compile(rf"(?:'s|') {_ADJECTIVES}|(?:\w+ )?{_KIND} of ")
-_LOCATIVE = re.compile(
-    r"\b(?:in|at|on|near|across|throughout|around|off|outside(?: of)?|within|along|for"
-    rf"|(?:residents?|people|families|south|north|east|west) of) {_ADJECTIVES}$"
-)
-_STRUCK = re.compile(
-    r"\b(?:hits?|hitting|str(?:uck|ikes?|iking)|slam\w*|lash\w*|batter\w*|devastat\w+|ravag\w+"
-    r"|rock\w+|sh[ao][ko]\w+|jolt\w*|sw(?:ept|eeps?)|tore|tears|pound\w*|flood\w*|cross\w+|reached"
-    r"|affect\w*)"
-    rf"(?: (?:into|through|across|over))? {_ADJECTIVES}$"
-)
-_ELSEWHERE_BEFORE = re.compile(
-    r"\b(?:(?<!damage )(?<!road )(?<!roads )(?<!access )(?<!power )(?<!water )(?<!blow )"
-    r"(?<!flights )to|towards?|approach\w*|nears|(?:head\w*|bound|left|leaving|leaves|aim\w*"
-    r"|course) for|via|(?<!followed )by|than|since|(?:reporters|journalists|conference|briefing"
-    r"|speaking|spoke|based|headquarters|embassy|said|statement|interview|spokes\w+|hospitals?"
-    r"|treated) (?:in|at|from)|(?:aid|team|teams|help|flights?"
-    rf"|supplies|ships?|troops|donations?) from|unlike|except|excluding|not) {_ADJECTIVES}$"
-)
-_ELSEWHERE_AFTER = re.compile(
-    r"(?:'s )?(?:red cross|red crescent|navy|army|air force|marines|embassy|news|times|star|post"
-    r"|daily|today|based|bound|geological|sends?|sent|pledg\w+|donat\w+|offers?|commits?"
-    r"|aid(?! \w+ing)|said|says|time)\b"
-)
-_SUBORDINATE = wordset("as after when before because since said says say according amid following")
-_SEPARATORS = wordset(", ; and & but while with including : | plus")
-_WHOLE = re.compile(
-    r"\b(?:nation ?wide|nationally|country ?wide|overall|altogether|in all(?! of)|in total"
-    r"|elsewhere|(?:national|overall|total) (?:death )?toll|(?:across|throughout) the (?:country"
-    r"|nation|region)|(?:state|province|region) ?wide|other (?:\w+ )?(?:areas|parts|provinces"
-    r"|towns))\b"
-)
-_THERE = re.compile(
-    rf"\b(?:(?:the|that|this) (?:{_KIND})\b(?! of)|there\b(?! (?:is|are|was|were|ha[sd]|have|may)))"
-)
-
-
-def find_sites(sentence: Sentence) -> list[Site]:
-    sites = []
-    positions = [i for i, word in enumerate(sentence.words) if word.low == PLACE]
-    while positions:
-        size, where = _run(sentence, positions)
-        first, stop = positions[0], positions[size - 1] + 1
-        mentions = (sentence[i].mention for i in where)
-        role = _role(sentence, first, stop)
-        sites.append(Site(first, stop, tuple(m for m in mentions if m is not None), role))
-        positions = positions[size:]
-    return sites
-
-
-def _run(sentence: Sentence, positions: list[int]) -> tuple[int, list[int]]:
-    """How many of the places belong together, and which of those are meant."""
-    meant, size = positions[:1], 1
-    after_comma: list[int] = []
-    for left, right in itertools.pairwise(positions):
-        joint = sentence.phrase(left + 1, right) + " " * (right > left + 1)
-        opens_item = sentence[right + 1].low in (":", "(") or sentence[right + 1].low[:1].isdigit()
-        if right - left > 9 or (opens_item and sentence[left + 1].low == ","):
-            break
-        if _OUTSIDE_JOINT.fullmatch(joint) and not after_comma:
-            meant[-1] = right
-        elif _LIST_JOINT.fullmatch(joint) and not (opens_item and "in " in joint):
-            meant, after_comma = [*meant, *after_comma, right], []
-        elif _COMMA_JOINT.fullmatch(joint):
-            after_comma.append(right)
-        elif not _INSIDE_JOINT.fullmatch(joint):
-            break
-        size += 1
-    # "Palo, Leyte, Philippines" is one place, but four in a row are a list.
-    return size, meant + after_comma if len(after_comma) > 2 else meant
-
-
-def _role(sentence: Sentence, first: int, stop: int) -> Role:
-    before = sentence.phrase(first - 8, first) + " "
-    if _ELSEWHERE_BEFORE.search(before):
-        return Role.ELSEWHERE
-    if _LOCATIVE.search(before):
-        return Role.LOCATIVE
-    if _ELSEWHERE_AFTER.match(sentence.phrase(stop, stop + 3)) and not before.endswith(" of "):
-        return Role.ELSEWHERE
-    return Role.STRUCK if _STRUCK.search(before) else Role.PASSING
 
 
 def locate(sentence: Sentence, statements: Sequence[Statement]) -> list[Where | None]:
@@ -163,7 +55,7 @@ def locate(sentence: Sentence, statements: Sequence[Statement]) -> list[Where | 
                 or _as_before(sentence, statements[: i + 1], found)
                 or _as_after(sentence, statements[i:], own[i:], ends[i:])
                 or _best(before)
-                or _anywhere(statements, i, own, sites, len(sentence))
+                or _anywhere(sentence, statements, i, own, sites)
             )
     return found
 
@@ -208,11 +100,12 @@ def _own(
 
 def _is_tight(sentence: Sentence, stop: int, site: Site) -> bool:
     between = sentence.phrase(stop, site.first)
-    return bool(re.fullmatch(rf"(?:from|of|\()? ?{_ADJECTIVES}", between + " " * bool(between)))
+    return bool(re.fullmatch(rf"(?:from|of|\()? ?{ADJECTIVES}", between + " " * bool(between)))
 
 
 def _is_subject(sentence: Sentence, site: Site) -> bool:
-    return site.first == 0 or sentence[site.first - 1].low in _SEPARATORS
+    opens = site.first == 0 or sentence[site.first - 1].low in _SEPARATORS
+    return opens and sentence[site.stop].low not in ("officials", "authorities", "government")
 
 
 def _best(sites: list[Site]) -> Where:
@@ -252,37 +145,21 @@ def _as_after(
 
 
 def _anywhere(
-    statements: Sequence[Statement], index: int, own: list[Where], sites: list[Site], last: int
+    sentence: Sentence,
+    statements: Sequence[Statement],
+    index: int,
+    own: list[Where],
+    sites: list[Site],
 ) -> Where | None:
     """A place further on that no other statement has taken: "20 dead as quake hits Bohol"."""
-    later = [s for s in sites if s.first > statements[index].anchor and s.where not in own]
-    if any(
-        own[i]
-        for i in range(index + 1, len(own))
-        if statements[i].measure == statements[index].measure
-    ):
+    statement = statements[index]
+    rivals = zip(statements[index + 1 :], own[index + 1 :], strict=True)
+    if any(where for other, where in rivals if other.measure == statement.measure):
         return ()
-    # A name before a noun, far from the number, is as likely a road's or a ship's.
+    later = [site for site in sites if site.first > statement.anchor and site.where not in own]
+    # A name far from the number, and inside a phrase, is as likely a road's or a ship's.
     likely = [site for site in later if site.role >= Role.STRUCK]
-    likely += [s for s in later if s.first < statements[index].stop + 8 or s.stop >= last - 2]
-    return likely[0].where if likely else None
-
-
-def points_back(sentence: Sentence) -> bool:
-    """Whether it speaks of "the town" or of "there"."""
-    return bool(_THERE.search(sentence.phrase(0, len(sentence))))
-
-
-def scene_of(sentence: Sentence, named_only: bool) -> Where:
-    """The one place that a sentence sets as the scene for the next: a heading, or a place struck.
-
-    When the next says "the town", any one place that this one names will do.
-    """
-    sites = find_sites(sentence)
-    if len(sites) != 1:
+    likely += [s for s in later if s.first < statement.stop + 8 or s.stop >= len(sentence) - 2]
+    if likely and sentence.has(_PART, statement.stop, likely[0].first):
         return ()
-    words = [w for w in sentence.words if w.low.isalpha() and not _KINDS.fullmatch(w.low)]
-    is_heading = len(words) <= 1 or all(sentence.report[w.start - 1] == "#" for w in words)
-    hit = re.search(r"\b(?:hit|struck|devastated|landfall)\b", sentence.phrase(0, len(sentence)))
-    struck = sites[0].role == Role.STRUCK or (hit and sites[0].role > Role.ELSEWHERE)
-    return sites[0].where if named_only or is_heading or struck else ()
+    return likely[0].where if likely else None

@@ -2,8 +2,8 @@
 
 import re
 
-from pds_stream.reading.claims.figures import Count
-from pds_stream.reading.claims.sentences import Sentence
+from pds_stream.reading.claims.figures import Count, Topic, topic_of
+from pds_stream.reading.claims.sentences import PLACE, Sentence
 from pds_stream.records.claims import Status
 
 _HEDGE = re.compile(
@@ -54,6 +54,11 @@ _NEW_STATEMENT = re.compile(
 )
 _RATE = re.compile(r"\b(?:(?:every|each|per|a) year(?! ago| earlier| after)|annually|on average)\b")
 _SUPPOSED = re.compile(r"\b(?:if|unless|suppose|imagine|drill|exercise|simulat\w+|scenario|mock)\b")
+_EXERCISE = re.compile(
+    r"^\W*(?:EXERCISE|DRILL|TEST)(?:\W+(?:EXERCISE|DRILL|TEST|ONLY|MESSAGE)\b|\s*[]:*!.–-])"
+    r"|\b(?i:this is (?:only |just )?an? (?:drill|exercise|test)(?: message| only)?\s*(?:[.!,*]|$))"
+)
+_ASIDE = re.compile(r", [^,]*,(?= (?:is|was|are|were|ha[sd]|have)\b)")
 _MORE = re.compile(r"\b(?:more(?! than)|additional|further|new|another|fresh)\b")
 _RECENT = re.compile(r"\bin the (?:past|last) (?:\d+ )?(?:hours|day)\b")
 
@@ -83,7 +88,7 @@ def _is_denied(sentence: Sentence, count: Count, starts: tuple[int, int], stop: 
     number = count.number
     if INSTEAD.search(sentence.phrase(number.lead - 7, number.lead)):
         return True
-    if IS_WRONG.search(after := sentence.phrase(number.stop, stop)):
+    if IS_WRONG.search(after := _ASIDE.sub("", sentence.phrase(number.stop, stop))):
         return not re.search(
             r"\b(?:and|earlier|previous|rumou?rs?)\b|, (?!which)", IS_WRONG.split(after)[0]
         )
@@ -107,19 +112,27 @@ def is_official(sentence: Sentence, count: Count, others: list[Count]) -> bool:
     return bool(_OFFICIAL.search(sentence.phrase(first, count.stop + 2)))
 
 
-def is_increment(sentence: Sentence, count: Count, others: list[Count]) -> bool:
-    """ "12 more died", but not the "more" of "67 dead and 164 more injured"."""
+def is_increment(
+    sentence: Sentence, count: Count, others: list[Count], earlier: Topic | None
+) -> bool:
+    """ "12 more died"; but not "67 dead and 164 more injured", nor "12 more died in Palo"."""
     number = count.number
     if sentence[number.lead - 1].low == "by":
         return True
-    if _RECENT.search(sentence.phrase(count.first - 6, count.stop + 8)):
-        return not count.total
-    if count.total or not _MORE.search(
-        sentence.phrase(number.lead, max(count.stop, number.stop + 1))
-    ):
+    if count.total:
         return False
-    before = [c for c in others if c.number.first < number.first]
-    return not before or (before[-1].cue.measure == count.cue.measure and not count.borrowed)
+    if _RECENT.search(sentence.phrase(count.first - 6, count.stop + 8)):
+        return True
+    if not _MORE.search(sentence.phrase(number.lead, max(count.stop, number.stop + 1))):
+        return False
+    before = topic_of([c for c in others if c.number.first < number.first], []) or earlier
+    elsewhere = sentence.has((PLACE,), count.stop, count.stop + 4)
+    return before is None or (before.cue.measure == count.cue.measure and not elsewhere)
+
+
+def is_exercise(text: str) -> bool:
+    """Whether the whole report declares itself a drill."""
+    return bool(_EXERCISE.search(text))
 
 
 def is_supposed(sentence: Sentence, count: Count) -> bool:

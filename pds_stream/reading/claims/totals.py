@@ -23,14 +23,18 @@ _STANDS = (
 )
 _HEDGES = r"(?: (?:now|already|still|\w+ly|likely|confirmed|the|an?|low|high|alarming|grim))*"
 LINK = re.compile(
-    rf"(?:\b{_MOVES}\b.*\b(?:to|into|by)|\b(?:{_PASSES}|{_NEARS}|{_STANDS}|{_MOVES})|[:=–-]|^of|^)"
-    rf"{_HEDGES}$"
+    rf"(?:\b{_MOVES}\b.*\b(?:to|into|by)|\b(?:{_PASSES}|{_NEARS}|{_STANDS}|{_MOVES})|[:=–-]|^of"
+    rf"|^(?:likely|\w+ly)?){_HEDGES}$"
 )
 _PASSED = re.compile(rf"\b{_PASSES}{_HEDGES}$")
 _NEARED = re.compile(rf"\b{_NEARS}{_HEDGES}$")
 _MOVED = re.compile(rf"\b{_MOVES}\b")
 _ROSE_UP_TO = re.compile(rf"\b{_MOVES} up to$|^(?:is |now )*up to$")
 _NUMBER_OF = re.compile(r"\b(?:numbers?|total|count|tally|list|no \.)( of)?(?: [\w<>]+){0,4}$")
+_NUMBERS = re.compile(
+    r"(?:(?:now|ha[sd]|have|so far|in <place>) )*"
+    r"(?:totals?|totall?ed|numbers?|numbered|stands? at|(?:rose|risen|rises?|climbed|fell) to)"
+)
 _WEAK_LINK = re.compile(r"(?:^|\b(?:of|the|an?|at|hits?)|[:–-])$")
 
 
@@ -43,7 +47,7 @@ def total_cue(figures: Figures, quantity: Quantity, taken: set[int]) -> Match[Cu
     if cue is None:
         return None
     between = sentence.phrase(cue.stop, number.lead)
-    if _MOVED.search(sentence.phrase(cue.first - 6, cue.first)):
+    if _MOVED.search(sentence.phrase(cue.first - 8, cue.first)):
         between = re.sub(r"\b(to|by)\b", r"moves \1", between)  # "bringing the toll to"
     up_to = _ROSE_UP_TO.search(sentence.phrase(cue.stop, number.first))
     if not (up_to or LINK.search(between)):
@@ -60,10 +64,25 @@ def total_cue(figures: Figures, quantity: Quantity, taken: set[int]) -> Match[Cu
 
 def _last_toll(figures: Figures, stop: int, taken: set[int]) -> Match[Cue] | None:
     sentence = figures.sentence
-    for cue in reversed([cue for cue in figures.cues if cue.stop <= stop]):
-        use = cue.meaning.use
+    cues = [cue for cue in figures.cues if cue.stop <= stop]
+    for cue in reversed(cues):
         if cue.first in taken or sentence[cue.stop].low in ("road", "roads", "free", "booth"):
             continue
-        if Use.TOTAL in use or _NUMBER_OF.search(sentence.phrase(cue.first - 6, cue.first)):
-            return cue
+        if (
+            Use.TOTAL in cue.meaning.use
+            or _NUMBER_OF.search(sentence.phrase(cue.first - 6, cue.first))
+            or _NUMBERS.fullmatch(sentence.phrase(cue.stop, stop))
+            or _is_second_toll(figures, cue, stop)
+        ):
+            # A toll that has had its figure does not reach past another measure.
+            spent = any(
+                cue.stop <= q.number.first < stop and not q.noun for q in figures.countable()
+            )
+            return None if spent and cue is not cues[-1] else cue
     return None
+
+
+def _is_second_toll(figures: Figures, cue: Match[Cue], stop: int) -> bool:
+    """ "The toll rose to 19 and the injured to 300"."""
+    follows_toll = any(Use.TOTAL in c.meaning.use for c in figures.cues if c.stop <= cue.first)
+    return follows_toll and figures.sentence.phrase(cue.stop, stop) in ("to", "at")

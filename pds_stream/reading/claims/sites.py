@@ -1,0 +1,128 @@
+"""The places of a sentence, grouped, with the part that each plays in it."""
+
+import itertools
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+from pds_stream.reading.claims.nouns import HAZARDS
+from pds_stream.reading.claims.sentences import PLACE, Sentence
+
+Where = tuple[int, ...]  # positions among the report's place mentions
+
+
+class Role(IntEnum):
+    """How likely a place is to be the scene, by the words around it."""
+
+    ELSEWHERE = 0  # where aid comes from, a storm is going, or someone spoke
+    PASSING = 1
+    STRUCK = 2
+    LOCATIVE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """Words `first` to `stop`: one place with those it lies in, or a list of places."""
+
+    first: int
+    stop: int
+    where: Where
+    role: Role
+
+
+KIND = (
+    r"(?:provinces?|city|cities|towns?|islands?|districts?|county|counties|regions?|villages?"
+    r"|states?|municipalit(?:y|ies)|areas?|prefectures?|capital|departments?|township|suburbs?)"
+)
+ADJECTIVES = (
+    r"(?:(?:the|an?|(?:north|south)?(?:east|west)?(?:ern)?|central|neighbou?ring|nearby|coastal"
+    r"|remote|rural|upper|lower|inner|downtown|greater|metro|parts? of|much of|most of|all of"
+    rf"|(?:\w+ )?(?:hit|ravaged|stricken|devastated)|(?:\w+ ){{0,2}}{KIND}(?: of)?) )*"
+)
+_LIST_JOINT = re.compile(rf"(?:{KIND} )?(?:, )?(?:and|&|or|/) (?:in )?{ADJECTIVES}")
+_COMMA_JOINT = re.compile(rf"(?:{KIND} )?, {ADJECTIVES}")
+_INSIDE_JOINT = re.compile(
+    rf"(?:{KIND} )?(?:(?:, )?(?:in|on|of|near|\(|(?:just )?(?:north|south|east"
+    rf"|west)\w* of) {ADJECTIVES})?"
+)
+_OUTSIDE_JOINT = re.compile(rf"(?:'s|') {ADJECTIVES}|(?:\w+ )?{KIND} of ")
+_LOCATIVE = re.compile(
+    r"\b(?:in|at|on|near|across|throughout|around|off|outside(?: of)?|within|along|for"
+    rf"|(?:residents?|people|families|south|north|east|west) of) {ADJECTIVES}$"
+)
+_STRUCK = re.compile(
+    r"\b(?:hits?|hitting|str(?:uck|ikes?|iking)|slam\w*|lash\w*|batter\w*|devastat\w+|ravag\w+"
+    r"|rock\w+|sh[ao][ko]\w+|jolt\w*|sw(?:ept|eeps?)|tore|tears|pound\w*|flood\w*|cross\w+|reached"
+    r"|affect\w*)"
+    rf"(?: (?:into|through|across|over))? {ADJECTIVES}$"
+)
+_ELSEWHERE_BEFORE = re.compile(
+    r"\b(?:(?<!damage )(?<!road )(?<!roads )(?<!highway )(?<!access )(?<!power )(?<!water )"
+    r"(?<!blow )(?<!flights )to|towards?|approach\w*|nears|(?:head\w*|bound|left|leaving|leaves"
+    r"|aim\w*|course) for|via|(?<!followed )by|than|since|(?:reporters|journalists|conference"
+    r"|briefing|speaking|spoke|based|headquarters|embassy|said|statement|interview|spokes\w+"
+    r"|hospitals?|treated) (?:in|at|from)|(?:aid|team|teams|help|flights?"
+    rf"|supplies|ships?|troops|donations?) from|unlike|except|excluding|not) {ADJECTIVES}$"
+)
+_HOLDS = ("administered", "run", "controlled", "held", "occupied", "led", "backed")
+_ELSEWHERE_AFTER = re.compile(
+    r"(?:'s )?(?:red cross|red crescent|navy|army|air force|marines|embassy|news|times|star|post"
+    r"|daily|today|based|bound|geological|sends?|sent|pledg\w+|donat\w+|offers?|commits?"
+    r"|aid(?! \w+ing)|said|says|time)\b"
+)
+
+
+def find_sites(sentence: Sentence) -> list[Site]:
+    sites = []
+    positions = [i for i, word in enumerate(sentence.words) if word.low == PLACE]
+    while positions:
+        size, where = _run(sentence, positions)
+        first, stop = positions[0], positions[size - 1] + 1
+        mentions = (sentence[i].mention for i in where)
+        role = _role(sentence, first, stop)
+        sites.append(Site(first, stop, tuple(m for m in mentions if m is not None), role))
+        positions = positions[size:]
+    return sites
+
+
+def _run(sentence: Sentence, positions: list[int]) -> tuple[int, list[int]]:
+    """How many of the places belong together, and which of those are meant."""
+    meant, size = positions[:1], 1
+    after_comma: list[int] = []
+    for left, right in itertools.pairwise(positions):
+        joint = sentence.phrase(left + 1, right) + " " * (right > left + 1)
+        opens_item = sentence[right + 1].low in (":", "(") or sentence[right + 1].low[:1].isdigit()
+        if right - left > 9 or (opens_item and sentence[left + 1].low == ","):
+            break
+        if _OUTSIDE_JOINT.fullmatch(joint) and not after_comma:
+            meant[-1] = right
+        elif _LIST_JOINT.fullmatch(joint) and not (opens_item and "in " in joint):
+            meant, after_comma = [*meant, *after_comma, right], []
+        elif _COMMA_JOINT.fullmatch(joint):
+            after_comma.append(right)
+        elif not _INSIDE_JOINT.fullmatch(joint):
+            break
+        size += 1
+    # "Palo, Leyte, Philippines" is one place; four in a row, or a "Cebu, Bohol quake", are a list.
+    is_list = len(after_comma) > 2 or sentence[positions[size - 1] + 1].low in HAZARDS
+    return size, meant + after_comma if is_list else meant
+
+
+def _role(sentence: Sentence, first: int, stop: int) -> Role:
+    before = sentence.phrase(first - 8, first) + " "
+    if sentence.gap(stop) == "-" and sentence[stop].low in _HOLDS:
+        return Role.ELSEWHERE
+    if sentence[stop].low in HAZARDS and not _LOCATIVE.search(before):
+        return Role.STRUCK
+    departs = before.endswith(("left ", "leaving ")) and sentence[stop].low in (
+        "on",
+        "for",
+        "today",
+    )
+    if departs or _ELSEWHERE_BEFORE.search(before):
+        return Role.ELSEWHERE
+    if _LOCATIVE.search(before):
+        return Role.LOCATIVE
+    if _ELSEWHERE_AFTER.match(sentence.phrase(stop, stop + 3)) and not before.endswith(" of "):
+        return Role.ELSEWHERE
+    return Role.STRUCK if _STRUCK.search(before) else Role.PASSING
