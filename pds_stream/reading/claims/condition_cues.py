@@ -20,12 +20,13 @@ class Term:
 
 
 _THINGS = {
-    "road": "road, roads, highway, highways, bridge, bridges, motorway, streets, freeway, roadways, "
-    "road/land access, routes, causeway",
+    "road": "road, roads, highway, highways, bridge, bridges, motorway, streets, freeway, "
+    "roadways, road/land access, routes, causeway",
     "port": "port, ports, seaport, seaports, harbour, harbor, harbours, harbors, pier, wharf, "
     "ferry/sea service/services/travel, ferries",
     "airport": "airport, airports, runway, airstrip, airfield, flights",
-    "power": "power, electricity, mains power, power/electricity/electrical/electric supply/lines/grid/service",
+    "power": "power, electricity, mains power, "
+    "power/electricity/electrical/electric supply/lines/grid/service",
     "water": "water, drinking/clean/potable/running/safe/tap/fresh/drinkable water, "
     "water supply/supplies/system/systems/service/services/mains",
     "communications": "communications, communication, telecommunications, telecoms, comms, "
@@ -46,8 +47,8 @@ _THINGS = {
 }
 _STATES = {
     "down": "closed, close, closes, closing, closure, closures, shut, shut down, blocked, "
-    "blocking, block, blocks, impassable, unpassable, inaccessible, unusable, inoperable, cut, cuts, "
-    "cutting, cut off, severed, down, downed, out, knocked/knocks/knocking/washed/wiped out, "
+    "blocking, block, blocks, impassable, unpassable, inaccessible, unusable, inoperable, cut, "
+    "cuts, cutting, cut off, severed, down, downed, out, knocked/knocks/knocking/washed/wiped out, "
     "washed/swept away, destroyed, collapsed, suspended, cancelled, canceled, halted, grounded, "
     "disrupted, failed, failure, outage, outages, lost, loss of, unavailable, interrupted, off, "
     "offline, contaminated, out of service/action/operation",
@@ -57,12 +58,12 @@ _STATES = {
     "returns, reconnected, available, running again, repaired",
 }
 _WANTS = {
-    "before": "need, needs, need is, need is now, needing, in need of, need for, require, requires, "
-    "shortage/shortages of, lack, lacks, lacking, lack of, short of, "
+    "before": "need, needs, need is, need is now, needing, in need of, need for, require, "
+    "requires, shortage/shortages of, lack, lacks, lacking, lack of, short of, "
     "running/run/ran/runs out/low/short of/on, "
     "appeal/appeals/appealed/appealing/begging/pleading/plead/desperate/asking/asked/ask/beg for",
-    "after": "needed, required, the main/first/chief/greatest need, scarce, shortage, shortages, running/run/ran/runs out/low/short, "
-    "in short supply",
+    "after": "needed, required, the main/first/chief/greatest need, scarce, shortage, shortages, "
+    "running/run/ran/runs out/low/short, in short supply",
     "none": "no, without",
 }
 _DAMAGED = "damaged/affected/hit"
@@ -91,7 +92,8 @@ _FACTS = {
     "schools/shops/markets/banks/businesses/classes/stores have reopened/resumed",
 }
 _DEGREES = {
-    "severe": "severe/heavy/extensive/massive/catastrophic/widespread/serious/total/enormous/extreme",
+    "severe": "severe/heavy/extensive/massive/catastrophic/widespread/serious/total/enormous/"
+    "extreme",
     "moderate": "moderate",
     "light": "light/minor/slight/minimal/limited/superficial",
 }

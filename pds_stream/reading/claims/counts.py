@@ -1,26 +1,15 @@
 """Which measure each number in a sentence counts."""
 
-import re
-
 from pds_stream.reading.claims.cues import Cue, Match, Use
 from pds_stream.reading.claims.ellipsis import borrowed_count
 from pds_stream.reading.claims.figures import AFTER_NO, Count, Figures, Topic
+from pds_stream.reading.claims.lookalikes import is_no_count
 from pds_stream.reading.claims.predicates import cue_by_parse, following_cue
 from pds_stream.reading.claims.quantities import Quantity
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.reading.claims.totals import total_cue
 from pds_stream.reading.claims.units import unit_of
 
-_AIDED = re.compile(
-    r"\b(?:for|to|reach\w*|help\w*|assist\w*|serv\w+|fe?ed\w*|support\w*|target\w*|visit\w*)$"
-)
-_ORDERS = (
-    r"\b(?:order\w*|told|tells|urg\w+|advis\w+|ask\w+|plan\w*|prepar\w+|ready|need\w*|must|should"
-    r"|will|call\w* (?:for|on)|aim\w*|tr(?:y|ying|ied)|refus\w+|set|about|warn\w+)"
-)
-_ORDERED = re.compile(rf"{_ORDERS}(?: (?:to|be|the|for|mandatory|forced))*$")
-_TAKEN = re.compile(r"\b(?:claim\w*|t[ao][ko]\w*|cost\w*|lost|loss|snuff\w*)\b")
-_OUTAGE = wordset("outage outages blackout blackouts cuts electricity power")
 _LABEL_MARKS = wordset(": = - –")
 
 
@@ -59,7 +48,7 @@ class _Counter:
             if cue is None or unit is None:
                 continue
             total = find == self._totalled
-            if not total and self._is_no_count(quantity, cue):
+            if not total and is_no_count(self._sentence, quantity, cue):
                 self._refused.add(number.first)
                 return None
             if cue.first >= number.stop:
@@ -83,9 +72,6 @@ class _Counter:
             return None
         if quantity.noun and quantity.noun.tag != "NNS" and not quantity.part:
             quantity.noun = quantity.kind = None  # "12 cholera deaths"
-        if quantity.part and quantity.noun is None:  # "12 of the deaths" matters only with a place
-            said = sentence.phrase(quantity.number.lead - 2, cue.stop + 5)
-            return cue if re.search(r"^account\w+ for| in (?:\w+ )?<place>", said) else None
         return cue
 
     def _led(self, quantity: Quantity) -> Match[Cue] | None:
@@ -137,7 +123,10 @@ class _Counter:
         """Whether the cue is about the number after it, as in "two gunmen killed five"."""
         if self._is_label(cue):
             return True
-        following = self._figures.leads.get(cue.stop)
+        following, after = self._figures.leads.get(cue.stop), self._sentence[cue.stop]
+        if following is None and cue.meaning.measure == "dead" and Use.LEADS in cue.meaning.use:
+            is_active = self._sentence[cue.first - 1].tag == "NNS" and after.text.islower()
+            return is_active and after.tag == "NNS" and self._sentence[cue.stop + 1].low[:2] != "sa"
         return (
             following is not None
             and Use.LEADS in cue.meaning.use
@@ -155,24 +144,6 @@ class _Counter:
             return None
         cue = cue_by_parse(self._sentence, quantity.noun, self._figures.cues)
         return None if cue is None or cue.first in self._taken or self._has_object(cue) else cue
-
-    def _is_no_count(self, quantity: Quantity, cue: Match[Cue]) -> bool:
-        """Lives saved, orders to leave, people given aid, and customers of a power cut."""
-        sentence, number, measure = self._sentence, quantity.number, cue.meaning.measure
-        said = sentence.phrase(cue.first, cue.stop)
-        if said in ("life", "lives"):
-            return not _TAKEN.search(sentence.phrase(number.lead - 4, cue.stop + 5))
-        if measure not in ("displaced", "affected"):
-            return said == "disappeared" and quantity.kind is None
-        if number.value == 1 and sentence[number.first].low in ("a", "an", "another"):
-            return True
-        before = sentence.phrase(number.lead - 4, number.lead)
-        if 0 <= cue.first - quantity.stop <= 1 and _AIDED.search(before):
-            return said.endswith(("ed", "evacuees", "idps", "homeless"))
-        if measure == "affected":
-            return sentence.has(_OUTAGE, cue.first - 3, cue.stop + 4)
-        is_order = sentence[cue.first - 1].low == "to" and _ORDERED.search(before)
-        return bool(is_order or _ORDERED.search(sentence.phrase(cue.first - 5, cue.first)))
 
     def _also_none(self, count: Count) -> list[Count]:
         """ "No deaths or injuries" denies both."""

@@ -111,6 +111,7 @@ _CUES: dict[str, dict[Use, str]] = {
     },
     "affected": {
         _VERB: "affected, effected, impacted",
+        Use.FOLLOWS: "hit",
         Use.LEADS: "affect, affects, affecting, impacting, affected/affecting the lives of",
     },
     "houses_damaged": {
@@ -118,7 +119,7 @@ _CUES: dict[str, dict[Use, str]] = {
         "partially/partly destroyed/collapsed",
         Use.LEADS: "damages, damaging, flooding, inundating, submerging, damage/damages to, "
         "damaged/damaging the roofs of, roofs off",
-        Use.FOLLOWS: "damage, underwater, under water, lost their roofs",
+        Use.FOLLOWS: "partially/partly and, damage, underwater, under water, lost their roofs",
     },
     "houses_destroyed": {
         _VERB: "destroyed, flattened, levelled, leveled, razed, demolished, collapsed, wrecked, "
@@ -127,8 +128,8 @@ _CUES: dict[str, dict[Use, str]] = {
         Use.LEADS: "destroy, destroys, destroying, flattens, flattening, levelling, leveling, "
         "razes, razing, demolishing, burns, burning, guts, washing/sweeping/washes/sweeps away, "
         "wiping/wipes out, destruction/loss/collapse of",
-        Use.FOLLOWS: "lost, collapse, condemned, swept off, beyond repair, damaged beyond repair, "
-        "reduced to rubble/ashes",
+        Use.FOLLOWS: "totally/fully and, lost, collapse, condemned, swept off, beyond repair, "
+        "damaged beyond repair, reduced to rubble/ashes",
     },
 }
 _DAMAGED_OR_DESTROYED = (

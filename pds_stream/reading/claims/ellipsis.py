@@ -7,7 +7,7 @@ from pds_stream.reading.claims.figures import Count, Figures, Topic
 from pds_stream.reading.claims.quantities import Quantity
 from pds_stream.reading.claims.sentences import wordset
 from pds_stream.reading.claims.stance import INSTEAD, IS_WRONG
-from pds_stream.reading.claims.totals import LINK
+from pds_stream.reading.claims.totals import LINK, MOVED
 from pds_stream.reading.claims.units import unit_of
 
 _FIGURE = re.compile(r"\b(?:figures?|numbers?|total|count|tally|estimates?|it|that)\b(?! of \D)")
@@ -18,7 +18,9 @@ _ENDS = re.compile(r"$|[^\w<]|and\b|but\b")
 _ENDS_FIGURE = re.compile(rf"{_ENDS.pattern}|(?:in|on|was|is|were|after|as|from|by|earlier)\b")
 _GUESSED = re.compile(r"(?:(?:are|were|more|others) )*(?:feared|confirmed)(?:$| [^\w<]| in\b)")
 _OPENS_ITEM = wordset(
-    ", ; : ( and & with including include includes plus while but - – — or | / them which whom"
+    ", "
+    "; : ( and & with including include includes by against plus while but - – — or | / them which "
+    "whom"
 ) | {""}
 _PLACE_AFTER = re.compile(
     r"(?:(?:were|was|are|is|reported|recorded|occurred|confirmed|found|feared|more|others|alone"
@@ -72,7 +74,8 @@ def _is_other_figure(quantity: Quantity, left: str, right: str) -> bool:
         return True
     figure = [*_FIGURE.finditer(left)][-1:]
     if figure and _ENDS_FIGURE.match(right) and (link := left[figure[0].end() :].strip()):
-        return len(link.split()) <= 8 and bool(LINK.search(link))
+        moved_to = link.endswith("to") and MOVED.search(left, 0, figure[0].start())
+        return len(link.split()) <= 8 and bool(moved_to or LINK.search(link))
     return bool(_GIVES.search(left) and quantity.noun is None and _ENDS.match(right))
 
 

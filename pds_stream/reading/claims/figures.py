@@ -88,7 +88,11 @@ class Figures:
         for index, word in enumerate(sentence.words):
             if index in used:
                 continue
-            if word.low in ("a", "an", "another"):
+            if sentence.phrase(index - 1, index + 2) == "not a single":
+                found.append(
+                    with_unit(sentence, Number(0, index, index + 2, index - 1), self.starts)
+                )
+            elif word.low in ("a", "an", "another"):
                 found += self._one(index)
             elif (
                 word.low in ("nobody", "noone", "none")

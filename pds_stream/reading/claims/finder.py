@@ -122,6 +122,7 @@ class _Finder:
                 _counted(quote, sentence, c, counts, before.topic),
             )
             for c in counts
+            if not stance.is_outgrown(sentence, c, counts)
         ]
         stated = [
             (
@@ -142,10 +143,12 @@ class _Finder:
     ) -> Iterator[Claim]:
         """Each claim with its origin, time, incident and place."""
         statements = [statement for statement, _ in drafts]
+        scopes = [self._subject.scope(sentence, statements, i) for i in range(len(drafts))]
+        for (statement, claim), scope in zip(drafts, scopes, strict=True):
+            statement.denied, statement.apart = claim.status == "denied", scope.comparison
         attributions = find_attributions(sentence)
-        for i, where in enumerate(locate(sentence, statements)):
-            statement, claim = drafts[i]
-            scope = self._subject.scope(sentence, statements, i)
+        places = locate(sentence, statements)
+        for (statement, claim), scope, where in zip(drafts, scopes, places, strict=True):
             origin = origin_at(sentence, attributions, statement.anchor)
             self._left.origin = self._before.origin if origin == SAME_SPEAKER else origin
             claim = replace(

@@ -22,8 +22,8 @@ PEOPLE = wordset("people ppl pple folks souls pax population") | _with_plurals(
     "survivor human other"
 )
 SUBGROUPS = wordset(
-    "children kids babies baby child men women man woman wife wives police personnel staff crew "
-    "youth elderly clergy military"
+    "children schoolchildren grandchildren kids babies baby child men women man woman wife wives "
+    "police personnel staff crew youth elderly clergy military"
 ) | _with_plurals(
     "boy girl infant toddler teen teenager minor adult senior youngster male female student pupil "
     "mother father son daughter brother sister sibling relative parent husband grandmother "
@@ -31,8 +31,8 @@ SUBGROUPS = wordset(
     "pilot driver motorist passenger pedestrian tourist visitor guest pilgrim migrant immigrant "
     "refugee national foreigner patient inmate nurse doctor medic teacher priest nun monk farmer "
     "miner firefighter rescuer swimmer surfer hiker climber rebel militant suspect occupant "
-    "pensioner attendant tenant participant peasant vendor native youth filipino israeli "
-    "pakistani bangladeshi nepali iraqi somali yemeni afghan briton thai"
+    "pensioner correspondent servant attendant tenant participant peasant vendor native youth "
+    "filipino israeli pakistani bangladeshi nepali iraqi somali yemeni afghan briton thai"
 )
 FAMILIES = wordset("family families household households hh hhs")
 HOUSES = _with_plurals(
@@ -57,12 +57,19 @@ CURRENCIES = wordset("$ £ € ₱ ¥ ₹ usd php eur gbp rs")
 
 _LOOKS_HUMAN = re.compile(r".{3,}(?:men|man|folk|ists?|ians?|ees|ers|ors)")
 _NATIONALITY = re.compile(r"[A-Z][a-z]+(?:ans?|ese|is)")
-_NOT_HUMAN = _with_plurals(
-    "shelter center tower transformer tractor generator container helicopter computer river "
-    "sector corridor floor motor reactor meter liter quarter disaster chapter cluster number "
-    "order letter border tanker trawler freighter carrier harbor layer broiler heifer tiger "
-    "alligator oyster lobster flower manatee customer user subscriber consumer boiler scooter "
-    "feeder barrier container kilometer tremor twister"
+NOT_PEOPLE = (
+    HAZARDS
+    | wordset("cattle livestock poultry sheep fish deer geese oxen calves buffaloes")
+    | _with_plurals(
+        "animal head cow bull goat pig hog horse donkey camel buffalo chicken hen duck turkey bird "
+        "dog cat pet koala kangaroo elephant rhino whale dolphin turtle seal bat lamb bee tree "
+        "plant crop palm coral engine phone "
+        "shelter center tower transformer tractor generator container helicopter computer river "
+        "sector corridor floor motor reactor meter liter quarter disaster chapter cluster number "
+        "order letter border tanker trawler freighter carrier harbor layer broiler heifer tiger "
+        "alligator oyster lobster flower manatee customer user subscriber consumer boiler scooter "
+        "feeder barrier container kilometer tremor twister"
+    )
 )
 
 
@@ -75,4 +82,4 @@ def kind_of(noun: Word) -> str | None:
         if low in nouns:
             return kind
     human = _LOOKS_HUMAN.fullmatch(low) or _NATIONALITY.fullmatch(noun.text)
-    return "people" if human and low not in _NOT_HUMAN and not low.endswith("trees") else None
+    return "people" if human and low not in NOT_PEOPLE and not low.endswith("trees") else None

@@ -271,7 +271,9 @@ def _is_label(sentence: Sentence, number: Number) -> bool:
     first, after = number.first, sentence[number.stop]
     before = sentence[first - 1]
     if not sentence[first].low[0].isdecimal():
-        this_one = sentence[first].low == "one" and before.low in wordset("no the this any every")
+        this_one = sentence[first].low == "one" and before.low in wordset(
+            "no not the this any every"
+        )
         return this_one or before.low in wordset("category signal phase level day aged")
     gap = sentence.gap(first)
     return (

@@ -14,7 +14,7 @@ _SAYS = wordset(
     "feared believes believe put puts raised raises raise revised revises lowered lowers counted "
     "counts recorded listed lists denied denies deny withdrew withdraws retracted retracts "
     "dismissed dismisses rejected rejects disputed disputes corrected corrects expect expects "
-    "tallies claimed gave gives"
+    "tallies claimed gave gives projects"
 )
 _AUXILIARY = wordset(
     "has have had now also later earlier initially officially since then still is are"
@@ -27,7 +27,7 @@ _CANONICAL = {
     "police": r"police|pnp|cops|sheriff|superintendent",
     "military": r"military|army|navy|air force|armed forces",
     "coast guard": r"coast ?guard",
-    "fire service": r"fire (?:service|department|brigade|officials?|chief)|firefighters",
+    "fire service": r"fire (?:service|dept|department|brigade|officials?|chief)|firefighters",
     "health ministry": r"health (?:ministry|department|minister|secretary)|(?:ministry"
     r"|department) of health",
     "interior ministry": r"interior (?:ministry|minister|secretary)|ministry of (?:the )?interior",
@@ -57,9 +57,9 @@ _BODIES = wordset(
 _AGENCIES = wordset("reuters ap afp cnn bbc xinhua unicef oxfam who fema")
 _NO_SPEAKER = (
     wordset(
-        "today breaking update updated news urgent just in video photo photos watch live latest rt alert "
-        "flash correction note report reports new now death toll dead total summary situation sos "
-        "help please via read more source sources earlier initial"
+        "today breaking update updated news urgent just in video photo photos watch live latest rt "
+        "alert flash correction note report reports new now death toll dead total summary "
+        "situation sos help please via read more source sources earlier initial"
     )
     | HAZARDS
     | MONTHS

@@ -25,10 +25,10 @@ _FILLERS = (
         "declared listed found left made rendered forced driven moved went gone go now still "
         "already also so far to as either likely others more alone who that which all since later "
         "then yet suffered sustained received suffering treated for minor serious major severe "
-        "slight heavy some significant extensive structural roof partial moderate critical "
-        "required ordered told urged advised asked pronounced counted recorded registered staying "
-        "living sheltering sheltered housed became become taken projected unofficially mass today "
-        "overnight nationwide statewide countrywide"
+        "slight heavy some head burn significant extensive structural roof partial moderate "
+        "critical required ordered told urged advised asked pronounced counted recorded registered "
+        "staying living sheltering sheltered housed became become taken projected unofficially "
+        "mass today overnight nationwide statewide countrywide"
     )
 )
 _PREPOSITIONS = wordset(
@@ -58,7 +58,7 @@ def following_cue(
     while index < min(len(sentence), quantity.stop + _REACH):
         word = sentence[index]
         if cue := cues.get(index):
-            if Use.NOUN in cue.meaning.use:
+            if Use.FOLLOWS not in cue.meaning.use and Use.NOUN in cue.meaning.use:
                 return cue if has_verb and cue.meaning.measure == "injured" else None
             # In "people in areas affected" it is the areas that are affected.
             own = not in_phrase or sentence[index - 1].low == PLACE or _is_intransitive(word)

@@ -85,6 +85,10 @@ def find_quantities(sentence: Sentence, cue_starts: Container[int] = ()) -> list
     quantities = [with_unit(sentence, number, cue_starts) for number in find_numbers(sentence)]
     for part, whole in itertools.pairwise(quantities):
         between = sentence.phrase(part.number.stop, whole.number.lead)
+        # In "12 of the 50 dead were children" it is the 50 who are dead.
+        continues = sentence[whole.stop + 1].low in ("are", "were", "was", "have", "had", "came")
+        if whole.stop in cue_starts and (whole.noun is None or continues):
+            continue
         if part.noun is None and between in ("of", "of the", "out of", "out of the", "of those"):
             part.noun, part.kind, part.part = whole.noun, whole.kind, True
             part.unit_first, part.stop = whole.unit_first, whole.stop

@@ -21,8 +21,8 @@ _BREAK = re.compile(
 )
 _ABBREVIATED = re.compile(
     r"(?:(?<![\w'’])(?<!\d )[a-z]|[ap]\.m|\b(?:mrs?|ms|dr|st[ao]?|mt|gov|govt|gen|sec|sen|rep|pres"
-    r"|supt|insp|lt|col|maj|capt|sgt|brig|brgy|bgy|usec|dir|approx|est|(?-i:Nos?)|vs|jr|sr|dept|incl"
-    r"|jan|feb|aug|sept?|oct|nov|dec|mag))$",
+    r"|supt|insp|lt|col|maj|capt|sgt|brig|brgy|bgy|usec|dir|approx|est|(?-i:Nos?)|vs|jr|sr|dept"
+    r"|incl|jan|feb|aug|sept?|oct|nov|dec|mag))$",
     re.IGNORECASE,
 )
 _UNFINISHED = re.compile(
@@ -150,12 +150,25 @@ class Text:
         words: list[Word] = []
         first, stop = (bisect_left(self._mentions, (offset,)) for offset in (start, end))
         for left, right, mention in self._mentions[first:stop]:
-            if left >= start:
+            if left >= start and self._may_be_place(left, right):
                 words += self._words(start, left)
                 name = self.plain[left:right]
                 words.append(Word(name, PLACE, left, right, "NNP", self._token(left), mention))
                 start = right
         return Sentence(self.plain, self._doc, words + self._words(start, end))
+
+    def _may_be_place(self, start: int, end: int) -> bool:
+        """A name in lower case needs a "#" or an "in", unless the writer uses no capitals."""
+        if not self.plain[start:end].islower():
+            return True
+        if self.plain.endswith(("#", " in ", " at ", " hit ", " hits "), 0, start):
+            return True
+        is_noun = self._doc[self._token(start)].tag_.startswith(("NN", "JJ", "FW"))
+        return is_noun and not self._capitalises
+
+    @cached_property
+    def _capitalises(self) -> bool:
+        return any(self.plain[start:end].istitle() for start, end, _ in self._mentions)
 
     @cached_property
     def _token_starts(self) -> list[int]:

@@ -62,13 +62,18 @@ _ELSEWHERE_BEFORE = re.compile(
     r"|aim\w*|course) for|via|(?<!followed )by|than|since|(?:reporters|journalists|conference"
     r"|briefing|speaking|spoke|based|headquarters|embassy|said|statement|interview|spokes\w+"
     r"|hospitals?|treated) (?:in|at|from)|(?:aid|team|teams|help|flights?"
-    rf"|supplies|ships?|troops|donations?) from|unlike|except|excluding|not) {ADJECTIVES}$"
+    rf"|supplies|ships?|troops|donations?) from|associated with|due to|unlike|except|excluding"
+    rf"|not) {ADJECTIVES}$"
 )
 _HOLDS = ("administered", "run", "controlled", "held", "occupied", "led", "backed")
 _ELSEWHERE_AFTER = re.compile(
     r"(?:'s )?(?:red cross|red crescent|navy|army|air force|marines|embassy|news|times|star|post"
     r"|daily|today|based|bound|geological|sends?|sent|pledg\w+|donat\w+|offers?|commits?"
     r"|aid(?! \w+ing)|said|says|time)\b"
+    # A storm with a town's name: "Floyd killed two".
+    r"|(?:(?:has|had|also) )?(?:kill\w+|caus\w+|claim\w+|spawned|dumped|made landfall"
+    r"|was responsible|(?:damaged|destroyed|left|displaced|injured) (?:\d|at least|more than|over"
+    r"|about))|'s (?:rain\w*|winds?|remnants|passage|eye|landfall)\b"
 )
 
 
@@ -123,6 +128,8 @@ def _role(sentence: Sentence, first: int, stop: int) -> Role:
         return Role.ELSEWHERE
     if _LOCATIVE.search(before):
         return Role.LOCATIVE
+    if before.endswith(("mayor of ", "governor of ")):
+        return Role.STRUCK
     if _ELSEWHERE_AFTER.match(sentence.phrase(stop, stop + 3)) and not before.endswith(" of "):
         return Role.ELSEWHERE
     return Role.STRUCK if _STRUCK.search(before) else Role.PASSING

@@ -10,6 +10,7 @@ from pds_stream.reading.claims.sites import ADJECTIVES, Role, Site, Where, find_
 _SUBORDINATE = wordset("as after when before because since said says say according amid following")
 _SEPARATORS = wordset(", ; and & but while with including : | plus")
 _PART = wordset("most mostly majority mainly many including")
+_PARTS = re.compile(r"\b(?:includ\w+|while|but|where)\b|;")
 _WHOLE = re.compile(
     r"\b(?:nation ?wide|nationally|country ?wide|overall|altogether|in all(?! of)|in total"
     r"|elsewhere|(?:national|overall|total) (?:death )?toll|(?:across|throughout) the (?:country"
@@ -18,20 +19,27 @@ _WHOLE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Statement:
-    """What siting needs of a claim: its words, the position of its number, and its measure."""
+    """What siting needs of a claim: its words, the position of its number, and its measure.
+
+    One that stands `apart` is about another disaster, and shares no place with its neighbours.
+    """
 
     first: int
     anchor: int
     stop: int
     measure: str
     borrowed: bool = False
+    denied: bool = False
+    apart: bool = False
 
 
 def locate(sentence: Sentence, statements: Sequence[Statement]) -> list[Where | None]:
     """The places of each statement, in order; empty for the whole incident, None if unsaid."""
     sites = [site for site in find_sites(sentence) if site.role > Role.ELSEWHERE]
+    if paired := _respectively(sentence, statements, sites):
+        return paired
     ends = [
         _own_end(sentence, statement, following, sites)
         for statement, following in zip(statements, [*statements[1:], None], strict=False)
@@ -52,12 +60,21 @@ def locate(sentence: Sentence, statements: Sequence[Statement]) -> list[Where | 
         else:
             found.append(
                 fronted
+                or _best([s for s in before if s.role == Role.STRUCK])
                 or _as_before(sentence, statements[: i + 1], found)
                 or _as_after(sentence, statements[i:], own[i:], ends[i:])
                 or _best(before)
                 or _anywhere(sentence, statements, i, own, sites)
             )
     return found
+
+
+def _respectively(
+    sentence: Sentence, statements: Sequence[Statement], sites: list[Site]
+) -> list[Where | None]:
+    lists = [site.where for site in sites if len(site.where) == len(statements) > 1]
+    paired = lists and sentence.has(("respectively",), 0, len(sentence))
+    return [(mention,) for mention in lists[0]] if paired else []
 
 
 def _own_end(
@@ -119,6 +136,8 @@ def _as_before(
     if not found:
         return None
     previous, statement = statements[-2:]
+    if previous.apart != statement.apart:
+        return None
     between = sentence.phrase(previous.stop, statement.anchor)
     if (
         re.search(r"\b(?:bring|rais|tak|push)\w* the\b", between)
@@ -132,15 +151,16 @@ def _as_after(
     sentence: Sentence, statements: Sequence[Statement], own: list[Where], ends: list[int]
 ) -> Where:
     """ "12 killed and 40 hurt in Palo"; but not "40 killed, 12 of them in Palo"."""
-    for i, following in enumerate(statements[1:], 1):
-        between = sentence.phrase(ends[i - 1], following.anchor)
-        same = following.measure == statements[0].measure
-        if re.search(r"\b(?:includ\w+|while|but|where)\b|;", between) or (
-            same and "not" not in between.split() and following.stop != statements[0].stop
-        ):
+    statement = statements[0]
+    for following, where, end in zip(statements[1:], own[1:], ends, strict=False):
+        same = following.measure == statement.measure
+        corrects = same and statement.denied != following.denied
+        between = sentence.phrase(end, following.anchor)
+        parted = _PARTS.search(between) or following.apart != statement.apart
+        if not corrects and (parted or (same and following.stop != statement.stop)):
             break
-        if own[i]:
-            return own[i]
+        if where:
+            return where
     return ()
 
 
@@ -154,12 +174,12 @@ def _anywhere(
     """A place further on that no other statement has taken: "20 dead as quake hits Bohol"."""
     statement = statements[index]
     rivals = zip(statements[index + 1 :], own[index + 1 :], strict=True)
-    if any(where for other, where in rivals if other.measure == statement.measure):
-        return ()
+    rival = next((s for s, where in rivals if where and s.measure == statement.measure), None)
     later = [site for site in sites if site.first > statement.anchor and site.where not in own]
+    later = [site for site in later if rival is None or site.first < rival.first]
     # A name far from the number, and inside a phrase, is as likely a road's or a ship's.
     likely = [site for site in later if site.role >= Role.STRUCK]
     likely += [s for s in later if s.first < statement.stop + 8 or s.stop >= len(sentence) - 2]
     if likely and sentence.has(_PART, statement.stop, likely[0].first):
         return ()
-    return likely[0].where if likely else None
+    return likely[0].where if likely else () if rival else None

@@ -33,10 +33,10 @@ _OFFICIAL = re.compile(
 DENIES = re.compile(
     r"\b(?:den(?:y|ies|ied|ying)|refut\w+|dismiss\w+|reject\w+|retract\w+|withdr[ae]w\w*"
     r"|disput(?:es|ed|ing)|debunk\w*|disown\w*|discount(?:s|ed)|rul(?:es|ed) out|(?:played"
-    r"|plays) down|downplay\w+|back(?:s|ed) (?:away|off)|no truth|(?:not|n't) true|untrue that"
-    r"|no evidence|(?:false|fake|erroneous|incorrect|wrong|mistaken|unfounded|exaggerated"
-    r"|inflated) (?:reports?|claims?|figures?|rumou?rs?|news|estimates?|death toll|toll|count)"
-    r"|(?:wrongly|mistakenly|erroneously|incorrectly|falsely) \w+)\b"
+    r"|plays) down|downplay\w+|back(?:s|ed) (?:away|off)|contrary to|no truth|(?:not|n't) true"
+    r"|untrue that|no evidence|(?:false|fake|erroneous|incorrect|wrong|mistaken|unfounded"
+    r"|exaggerated|inflated) (?:reports?|claims?|figures?|rumou?rs?|news|estimates?|death toll"
+    r"|toll|count)|(?:wrongly|mistakenly|erroneously|incorrectly|falsely) \w+)\b"
 )
 IS_WRONG = re.compile(
     r"\b(?:(?:is|was|are|were|been|be|as|proved|seems|looks)(?: (?:\w+ly|later|since|now|far|much"
@@ -58,6 +58,12 @@ _EXERCISE = re.compile(
     r"^\W*(?:EXERCISE|DRILL|TEST)(?:\W+(?:EXERCISE|DRILL|TEST|ONLY|MESSAGE)\b|\s*[]:*!.–-])"
     r"|\b(?i:this is (?:only |just )?an? (?:drill|exercise|test)(?: message| only)?\s*(?:[.!,*]|$))"
 )
+_FORMERLY = re.compile(
+    r"\b(?:initially|originally|previously|at first|earlier (?:\w+ed|said|put|gave)|had earlier"
+    r"|(?:earlier|initial|previous|original) (?:\w+ ){0,2}(?:reports?|figures?|toll|count"
+    r"|estimates?))\b"
+)
+_REVISED = re.compile(r"\b(?:revis|correct|lower|amend|reduc|downgrad)\w+")
 _ASIDE = re.compile(r", [^,]*,(?= (?:is|was|are|were|ha[sd]|have)\b)")
 _MORE = re.compile(r"\b(?:more(?! than)|additional|further|new|another|fresh)\b")
 _RECENT = re.compile(r"\bin the (?:past|last) (?:\d+ )?(?:hours|day)\b")
@@ -68,6 +74,8 @@ def status_of(sentence: Sentence, count: Count, others: list[Count]) -> Status:
     first, stop = sentence.clause(number.first)
     earlier = [c for c in others if c.number.first < number.first]
     stop = min([stop, *(c.number.lead for c in others if c.number.first > number.first)])
+    if any(c.number.value < number.value for c in _successors(sentence, count, others)):
+        return "denied"
     if _is_denied(sentence, count, (first, earlier[-1].number.stop if earlier else 0), stop):
         return "denied"
     ended = min(earlier[-1].stop, number.lead) if earlier else 0
@@ -81,6 +89,29 @@ def status_of(sentence: Sentence, count: Count, others: list[Count]) -> Status:
     *guessed, since = _GUESSES.split(sentence.phrase(first, number.lead))
     governed = guessed and not (_NEW_STATEMENT.search(since) or _CLOSES_GUESS.search(since))
     return "estimated" if governed and number.value else "reported"
+
+
+def _successors(sentence: Sentence, count: Count, others: list[Count]) -> list[Count]:
+    """The figures that replace this one, as in "first reported 120 dead, but now say 97"."""
+    first, stop = sentence.clause(count.number.first)
+    rivals = [c for c in others if c is not count and c.cue.measure == count.cue.measure]
+    start = max([first, *(c.stop for c in others if c.number.first < count.number.first)])
+    later = [c for c in rivals if c.number.first > count.number.first]
+    if _FORMERLY.search(sentence.phrase(start, count.number.lead)):
+        return (
+            rivals
+            if start > 0 and not later
+            else [c for c in later[:1] if not c.borrowed or c.first >= stop]
+        )
+    revises = (
+        later and later[0].borrowed and _REVISED.search(sentence.phrase(count.stop, later[0].first))
+    )
+    return later[:1] if revises else []
+
+
+def is_outgrown(sentence: Sentence, count: Count, others: list[Count]) -> bool:
+    """Whether it is only the old figure, given beside a higher new one."""
+    return any(c.number.value > count.number.value for c in _successors(sentence, count, others))
 
 
 def _is_denied(sentence: Sentence, count: Count, starts: tuple[int, int], stop: int) -> bool:

@@ -28,7 +28,7 @@ LINK = re.compile(
 )
 _PASSED = re.compile(rf"\b{_PASSES}{_HEDGES}$")
 _NEARED = re.compile(rf"\b{_NEARS}{_HEDGES}$")
-_MOVED = re.compile(rf"\b{_MOVES}\b")
+MOVED = re.compile(rf"\b{_MOVES}\b")
 _ROSE_UP_TO = re.compile(rf"\b{_MOVES} up to$|^(?:is |now )*up to$")
 _NUMBER_OF = re.compile(r"\b(?:numbers?|total|count|tally|list|no \.)( of)?(?: [\w<>]+){0,4}$")
 _NUMBERS = re.compile(
@@ -47,7 +47,7 @@ def total_cue(figures: Figures, quantity: Quantity, taken: set[int]) -> Match[Cu
     if cue is None:
         return None
     between = sentence.phrase(cue.stop, number.lead)
-    if _MOVED.search(sentence.phrase(cue.first - 8, cue.first)):
+    if MOVED.search(sentence.phrase(cue.first - 8, cue.first)):
         between = re.sub(r"\b(to|by)\b", r"moves \1", between)  # "bringing the toll to"
     up_to = _ROSE_UP_TO.search(sentence.phrase(cue.stop, number.first))
     if not (up_to or LINK.search(between)):

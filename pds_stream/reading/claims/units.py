@@ -1,12 +1,18 @@
 """What a count is of, and whether its cue can be said of that."""
 
+import re
+
 from pds_stream.reading.claims.cues import Cue, Use, is_built_in
 from pds_stream.reading.claims.figures import Figures
-from pds_stream.reading.claims.nouns import HOUSES
+from pds_stream.reading.claims.nouns import HOUSES, NOT_PEOPLE
 from pds_stream.reading.claims.numbers import Number
 from pds_stream.reading.claims.quantities import Quantity, with_unit
 
 _OF_HOUSES = {"families": "houses", "houses": "houses", "buildings": "buildings"}
+_OF_THE_LIVING = re.compile(
+    r"(?:(?:were|are|have been|had been) (?:\w+ )?(?:killed|injured|wounded|dead)|(?:have "
+    r"|had )?died)\b"
+)
 _BY_FAMILY = ("displaced", "affected")
 
 
@@ -17,6 +23,11 @@ def unit_of(figures: Figures, quantity: Quantity, cue: Cue) -> str | None:
         return noun.low if kind == "other" and noun else kind or ""
     if kind is None or (noun and noun.low == "others"):
         kind = _unit_after_cue(figures, quantity) or _implied(figures, quantity, cue)
+    if kind == "other" and noun and cue.measure in ("dead", "injured"):
+        # No list holds every trade, but little else than people and animals "were killed".
+        said = _OF_THE_LIVING.match(figures.sentence.phrase(quantity.stop, quantity.stop + 4))
+        is_living = said and noun.tag in ("NNS", "NNPS") and noun.low not in NOT_PEOPLE
+        return "people" if is_living else None
     if cue.houses:
         return _OF_HOUSES.get(kind or "")
     return kind if kind == "people" or (kind == "families" and cue.measure in _BY_FAMILY) else None
@@ -50,7 +61,7 @@ def _implied(figures: Figures, quantity: Quantity, cue: Cue) -> str | None:
     if cue.houses:
         if kinds and kinds[-1] != "people":
             return kinds[-1]
-        if sentence.has(HOUSES, 0, number.first + 6):
+        if sentence.has(HOUSES, 0, number.first + 8):
             return "houses"
         return figures.earlier.unit if figures.earlier and figures.earlier.cue.houses else None
     refers_back = sentence.has(("others", "another", "them", "which"), number.lead, quantity.stop)

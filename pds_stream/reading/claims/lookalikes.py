@@ -1,0 +1,49 @@
+"""A number beside a cue that is still no toll: lives saved, orders to leave, people given aid."""
+
+import re
+
+from pds_stream.reading.claims.cues import Cue, Match
+from pds_stream.reading.claims.quantities import Quantity
+from pds_stream.reading.claims.sentences import Sentence, wordset
+
+_AIDED = re.compile(
+    r"\b(?:for|to|reach\w*|help\w*|assist\w*|serv\w+|fe?ed\w*|support\w*|target\w*|visit\w*)$"
+)
+_ORDERS = (
+    r"\b(?:order\w*|told|tells|urg\w+|advis\w+|ask\w+|plan\w*|prepar\w+|ready|need\w*|must|should"
+    r"|will|call\w* (?:for|on)|aim\w*|tr(?:y|ying|ied)|refus\w+|set|about|warn\w+)"
+)
+_ORDERED = re.compile(rf"{_ORDERS}(?: (?:to|be|the|for|mandatory|forced))*$")
+_TAKEN = re.compile(r"\b(?:claim\w*|t[ao][ko]\w*|cost\w*|lost|loss|snuff\w*)\b")
+_OUTAGE = wordset("outage outages blackout blackouts cuts electricity power")
+_PLACED_PART = re.compile(r"^account\w+ for| in (?:\w+ )?<place>")
+_FOUND = re.compile(r"(?:[\w<>]+ ){0,7}(?:found (?:alive|safe)|been (?:rescued|accounted for))")
+_FEWEST_HIT = 1000  # Three people are hit by a car; three million, by a flood.
+
+
+def is_no_count(sentence: Sentence, quantity: Quantity, cue: Match[Cue]) -> bool:
+    number, measure = quantity.number, cue.meaning.measure
+    said = sentence.phrase(cue.first, cue.stop)
+    if sentence[cue.first - 1].low in ("the", "those", "these") and quantity.part:
+        # "12 of the dead" is a count only when it gives one place's share.
+        return not _PLACED_PART.search(sentence.phrase(number.lead - 2, cue.stop + 5))
+    if said in ("life", "lives"):
+        return not _TAKEN.search(sentence.phrase(number.lead - 4, cue.stop + 5))
+    if measure == "missing":
+        found = _FOUND.match(sentence.phrase(cue.stop, cue.stop + 10))
+        return bool(found) or (said == "disappeared" and quantity.kind is None)
+    return measure in ("displaced", "affected") and _is_only_concerned(sentence, quantity, cue)
+
+
+def _is_only_concerned(sentence: Sentence, quantity: Quantity, cue: Match[Cue]) -> bool:
+    number, said = quantity.number, sentence.phrase(cue.first, cue.stop)
+    if number.value == 1 and sentence[number.first].low in ("a", "an", "another"):
+        return True
+    before = sentence.phrase(number.lead - 4, number.lead)
+    if 0 <= cue.first - quantity.stop <= 1 and _AIDED.search(before):
+        return said.endswith(("ed", "evacuees", "idps", "homeless"))
+    if cue.meaning.measure == "affected":
+        few = said == "hit" and number.value < _FEWEST_HIT
+        return few or sentence.has(_OUTAGE, cue.first - 3, cue.stop + 4)
+    is_order = sentence[cue.first - 1].low == "to" and _ORDERED.search(before)
+    return bool(is_order or _ORDERED.search(sentence.phrase(cue.first - 5, cue.first)))
