@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 from pds_stream.errors import PdsError
 
 MEGABYTE = 1_000_000
-MAX_EXPANSION = 400  # Real logs reach about 50; a bomb reaches 1,000.
+MAX_EXPANSION = 200  # Real logs reach about 50; a bomb reaches 1,000.
 GZIP_MAGIC = b"\x1f\x8b"
 HEAD_BYTES = 65_536
 _FREE_EXPANSION = 4 * MEGABYTE

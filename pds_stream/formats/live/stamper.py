@@ -5,9 +5,8 @@ from datetime import datetime
 
 from msgspec import structs
 
-from pds_stream.records.events import Event
 from pds_stream.records.messages import stable_id
-from pds_stream.records.stamping import Stamper
+from pds_stream.records.stamping import Stamped, Stamper
 
 
 class LiveStamper(Stamper):
@@ -22,7 +21,7 @@ class LiveStamper(Stamper):
         self._now, self._is_first_file = now, is_first_file
         self._opens: str | None = None
 
-    def stamp(self, event: Event) -> Event:
+    def stamp(self, event: Stamped) -> Stamped:
         stamped = super().stamp(event)
         if self._opens is None:
             self._opens = "" if self._is_first_file(stamped.id) else stamped.id
