@@ -92,6 +92,15 @@ class Archive:
             is_credible(b, self.settings) for b in self.beliefs(incident, place_id).values()
         )
 
+    def is_stray(self, incident: str, place: Place) -> bool:
+        """A place abroad with no count and a single report is more often a slip of reading."""
+        main = self.country(incident)
+        if main is None or country_of(place) in (None, main.id):
+            return False
+        beliefs = self.beliefs(incident, place.id).values()
+        sources = {source for belief in beliefs for source in belief.sources}
+        return len(sources) == 1 and all(belief.estimate is None for belief in beliefs)
+
     def place(self, incident: str, place_id: str) -> Place | None:
         files = self.dossier(incident, place_id)
         return files[min(files)].place if files else None

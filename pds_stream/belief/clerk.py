@@ -199,6 +199,8 @@ class Clerk:
     def _tell(self, file: File, hearing: Hearing) -> Change | None:
         """The change to announce, if any. What a part has announced, its holders do not repeat."""
         lead, feared = hearing.lead, hearing.feared
+        if file.place and not file.told and self._archive.is_stray(file.incident, file.place):
+            return None
         struck = file.told is not None and _lost_its_basis(file.told, hearing)
         new_fear = bool(feared and not feared.via and feared.value >= 2 * file.highest_told)
         if lead and not file.belief:

@@ -52,7 +52,10 @@ _COMMON = words(
     "|persons?|residents|victims|families|households|toll|official(?:ly)?|confirmed|reported"
     "|estimated|feared|national|nationwide|overall|among|with|over|under|about|fact|general|s"
     "|disaster|incident|super|tropical|after|during|due|because|got|left|remain|urgently|terms"
+    "|list|name|tell|show|give|please|could|would|should|amongst|given|having|whose|not|else|some"
+    "|anybody|anywhere|everywhere|moderate(?:ly)?|approximately|roughly|exactly|actually|really"
 )
+_GRAMMAR = (KNOWN, _COMMON, _MORE, _LESS, _HOW_MANY, _CHANGE, _SITUATION, _HARM)
 
 
 def read_english(text: str, places: Sequence[Place], vocabulary: Vocabulary) -> Question | None:
@@ -89,16 +92,19 @@ def read_english(text: str, places: Sequence[Place], vocabulary: Vocabulary) -> 
     )
 
 
+def unknown_words(text: str, vocabulary: Vocabulary) -> set[str]:
+    rest = vocabulary.without_measures(text.lower())
+    for pattern in (*_GRAMMAR, *_KINDS.values()):
+        rest = pattern.sub(" ", rest)
+    return set(re.findall(r"[^\W\d_]{3,}", THRESHOLD.sub(" ", rest)))
+
+
 def strangers(text: str, vocabulary: Vocabulary, placed: bool) -> list[str]:
     """Words where a name or a thing counted belongs, but which mean nothing here.
 
     Passing over them would answer another question, such as the nation's toll for a village's.
     """
-    lower = text.lower()
-    rest = vocabulary.without_measures(lower)
-    for pattern in (KNOWN, _COMMON, _MORE, _LESS, _HOW_MANY, _CHANGE, _SITUATION, *_KINDS.values()):
-        rest = pattern.sub(" ", rest)
-    unknown = set(re.findall(r"[^\W\d_]{3,}", THRESHOLD.sub(" ", rest)))
+    lower, unknown = text.lower(), unknown_words(text, vocabulary)
     slots = r"many|or|than" if placed else r"many|or|than|in|at|near|^is|^does|^has"
     slotted = re.findall(rf"(?=\b(?:{slots}) (?:the )?(\w+))", lower)
     capitals = [] if text.isupper() or text.istitle() else re.findall(r"(?<=. )[A-Z]\w+", text)

@@ -2,7 +2,7 @@
 
 import re
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from itertools import islice
 
@@ -143,16 +143,27 @@ def fits_hazard(name: str, incident: Incident, hazard: str) -> int:
     return 2 * (hazard in _BRINGS.get(own, ()) or own in _BRINGS.get(hazard, ()))
 
 
+def is_called(name: str, incident: Incident, hazard: str) -> int:
+    """How well "the flood" names it. A hazard that it could bring must be one that it did bring."""
+    fit = fits_hazard(name, incident, hazard)
+    often = incident.hazards.get(hazard, 0) > max(incident.hazards.values(), default=0) / 4
+    return fit if fit != 2 or often else 0
+
+
 def could_be(name: str, incident: Incident, hazards: Sequence[str]) -> bool:
     """Whether a report that names these hazards can be about this incident."""
     causes = [hazard for hazard in hazards if hazard in _BRINGS]
     return not causes or any(fits_hazard(name, incident, hazard) for hazard in hazards)
 
 
-def aliases(name: str, incident: Incident) -> list[str]:
-    """The words of its id, and the storm names that its reports often use."""
-    most = max(incident.names.values(), default=0)
-    return [*name_words(name), *(word for word, n in incident.names.items() if n >= most / 10)]
+def aliases(name: str, incident: Incident, unknown: Collection[str]) -> list[str]:
+    """The words of its id and, of a question's `unknown` words, those that name it as a storm."""
+    often = max(1.5, max(incident.names.values(), default=0) / 25)
+    learned = (word for word, n in incident.names.items() if n >= often or len(incident.names) < 3)
+    stormy = own_hazard(name, incident) == "storm"
+    return list(
+        dict.fromkeys([*name_words(name), *(w for w in learned if stormy and w in unknown)])
+    )
 
 
 def _tally(counts: dict[str, int], seen: Iterable[str]) -> None:

@@ -13,13 +13,14 @@ from pds_stream.belief.answers.rankings import rank
 from pds_stream.belief.answers.states import is_it_so, needs, which
 from pds_stream.belief.answers.verdicts import Verdict
 from pds_stream.belief.archive import Archive
-from pds_stream.belief.incidents import UNNAMED, fits_hazard, liveliest
+from pds_stream.belief.incidents import UNNAMED, is_called, liveliest
 from pds_stream.belief.measures import DAMAGE
 from pds_stream.belief.network import Network
 from pds_stream.belief.questions import Form, Question
 from pds_stream.records.findings import Finding
 
 MAX_SOURCES = 20
+_OTHERS_NAMED = 2
 _ANSWERERS: dict[Form, Callable[[Network, Question, tzinfo], Verdict]] = {
     "count": how_many,
     "state": is_it_so,
@@ -51,23 +52,22 @@ def inquire(
         for incident in _incidents(question, archive, now)
     ]
     if question.strangers or not networks:
-        named = " ".join(question.strangers) or f"any {question.hazard}"
-        reply = f"Unknown: no report speaks of {named}."
+        named = " ".join(question.strangers) or question.hazard
+        reply = f'Unknown: nothing is on file under "{named}".'
         return Inquiry(Finding(question=text, text=reply, understood=question.vector()), question)
-    informed = [
-        (_bearing(network, question), network)
-        for network in networks[: len(networks) * (len(networks) > 1)]
-    ]
-    network = max(informed, key=lambda pair: pair[0])[1] if informed else networks[0]
+    bearings = {n: _bearing(n, question) for n in networks} if len(networks) > 1 else {}
+    network = max(bearings, key=bearings.__getitem__, default=networks[0])
     verdict = _ANSWERERS[question.form](network, question, zone)
     question = structs.replace(question, incident=network.incident or None)
 
     scope = [network.incident] if network.incident and len(archive.incidents) > 1 else []
     scope += [f"as of {wording.moment(question.as_of, zone)}"] if question.as_of else []
     reply = f"{verdict.text} [{', '.join(scope)}]" if scope else verdict.text
-    others = [n.incident or "unnamed" for bearing, n in informed if bearing and n is not network]
-    if others and question.places:
-        reply += f" Another incident has its own answer: {wording.listed(others)}."
+    for other in [n for n in bearings if n is not network][:_OTHERS_NAMED]:
+        for place in question.places[:1]:
+            if lead := other.hear(place, question.measure).lead:
+                said = f"{wording.says(lead, question.measure)} {wording.where(place)}"
+                reply += f" Apart from this, in {other.incident or 'another incident'}: {said}."
     if question.unused:
         reply += f" Left out, as no report measures it: {', '.join(question.unused)}."
     cited = (
@@ -98,19 +98,23 @@ def _incidents(question: Question, archive: Archive, now: datetime) -> list[str]
         return [question.incident]
     names = liveliest(archive.incidents, now) or [UNNAMED]
     if question.hazard and archive.incidents:
-        fits = {name: fits_hazard(name, archive.incidents[name], question.hazard) for name in names}
+        fits = {name: is_called(name, archive.incidents[name], question.hazard) for name in names}
         return [name for name in names if fits[name] and fits[name] == max(fits.values())]
     return names
 
 
-def _bearing(network: Network, question: Question) -> int:
+def _bearing(network: Network, question: Question) -> float:
     """How many of the places asked about have reports on the matter, in this incident."""
     archive, incident = network.archive, network.incident
     if question.as_of and question.as_of < archive.incidents[incident].first:
-        return 0
+        return -1
     measure = DAMAGE if question.form in ("change", "situation") else question.measure
     places = question.places or [question.within]
     known = sum(network.knows(place, measure) for place in places)
+    if known and question.places and measure == DAMAGE and question.form in ("is", "state"):
+        # A place that one disaster wrecked is not undamaged because the next one spared it.
+        lead = network.hear(places[0], DAMAGE).lead
+        return known + (0.5 if lead and lead.said.level in ("moderate", "severe") else 0)
     if known or question.places:
         return known
     return bool(archive.parts(incident, question.within, measure, 1))

@@ -43,6 +43,7 @@ _DAMAGE_BY_TOLL: tuple[Row, ...] = (
 
 _ESTIMATE_SPREAD = 0.8  # Standard deviations of the logarithm of a count.
 _COUNT_SPREAD = 0.5
+_SETTLING_DAYS = 7
 _MISCOUNTED = 0.04
 
 
@@ -56,8 +57,11 @@ def count_prior(edges: Sequence[int]) -> Row:
     return _bins([1 - (edge + 1) ** -0.3 for edge in edges])
 
 
-def count_said(voice: Voice, edges: Sequence[int], cumulative: bool) -> Row:
-    """A count is mostly right and otherwise too low; an estimate can be far out either way."""
+def count_said(voice: Voice, edges: Sequence[int], cumulative: bool, days: float) -> Row:
+    """A count is mostly right and otherwise too low; an estimate can be far out either way.
+
+    The later in the incident it was made, by `days`, the less is left to count.
+    """
     said = voice.said
     floor = said.bound == "at_least" or voice.via is not None
     low = round(voice.value) + (said.bound == "at_least" and not voice.via)
@@ -67,6 +71,7 @@ def count_said(voice: Voice, edges: Sequence[int], cumulative: bool) -> Row:
     else:
         higher = 0.45 if floor else (0.16 if voice.official else 0.26) if cumulative else 0.0
         stated, spread = 1 - higher - (_MISCOUNTED if higher else 0.25), _COUNT_SPREAD
+        spread *= 2 / (1 + days / _SETTLING_DAYS) if cumulative else 1
     below = []
     for edge in edges:
         distance = math.erf(math.log((edge + 0.5) / (low + 1)) / (spread * math.sqrt(2)))

@@ -15,7 +15,7 @@ from pds_stream.belief.archive import Archive, File, Places
 from pds_stream.belief.beliefs import aged, severity
 from pds_stream.belief.bkb.knowledge import BKB
 from pds_stream.belief.clerk import Clerk
-from pds_stream.belief.incidents import UNNAMED, Incident, country_of, liveliest
+from pds_stream.belief.incidents import UNNAMED, Incident, liveliest
 from pds_stream.belief.inquiry import Inquiry, inquire
 from pds_stream.belief.measures import DAMAGE, DEAD, NEED, RECOVERY, is_broken, reading_order
 from pds_stream.belief.standing import LIFETIME, Standing, standing_from, with_standing
@@ -195,16 +195,10 @@ class Memory:
         return next(iter(liveliest(self._archive.incidents, self._latest)), UNNAMED)
 
     def _urgent(self) -> list[tuple[str, Place]]:
-        """A place abroad, which is more often a slip of reading, needs a named origin."""
-        archive, urgent = self._archive, []
-        for (incident, place_id), _ in islice(archive.urgent.top(None), 4 * MAX_ATTENDED):
-            place, main = archive.place(incident, place_id), archive.country(incident)
-            abroad = place and main and country_of(place) not in (None, main.id)
-            if place and not (abroad and archive.is_rumour(incident, place_id)):
-                urgent.append((incident, place))
-                if len(urgent) == MAX_ATTENDED:
-                    break
-        return urgent
+        archive = self._archive
+        leaders = (key for key, _ in islice(archive.urgent.top(None), 4 * MAX_ATTENDED))
+        placed = ((key[0], place) for key in leaders if (place := archive.place(*key)))
+        return list(islice((pair for pair in placed if not archive.is_stray(*pair)), MAX_ATTENDED))
 
     def _inquire(
         self, text: str, now: datetime, as_of: datetime | None, incident: str | None
@@ -217,10 +211,10 @@ class Memory:
             question = understand(text, local, self._archive, self._vocabulary, nearby)
         except PdsError as error:
             return Inquiry(Finding(question=text, text=str(error)))
-        as_of = min(filter(None, (question.as_of, as_of)), default=None)
+        past = question.as_of if question.as_of and question.as_of < now else None
         question = structs.replace(
             question,
-            as_of=as_of if as_of and as_of < now else None,
+            as_of=min(filter(None, (past, as_of)), default=None),
             incident=question.incident or incident,
         )
         return inquire(text, question, self._archive, now, self._zone)

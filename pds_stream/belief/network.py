@@ -32,7 +32,7 @@ MAX_VOICES = 12  # The heaviest on each variable.
 _PARTS_HEARD = 6
 _DAMAGE_LIFE_HOURS = 30 * 24  # How fast an unrenewed report gives way to "nobody knows".
 _SERVICE_LIFE_HOURS = 7 * 24
-_STALEST = 0.25
+_STALEST = {_DAMAGE_LIFE_HOURS: 0.25, _SERVICE_LIFE_HOURS: 0.1}
 
 
 class Heard(NamedTuple):
@@ -126,7 +126,11 @@ class Network:
         # Ageing orders the voices; it does not make the best of them less than it was.
         scale = max(1.0, hearing.lead.trust / 2 / hearing.lead.weight) if hearing.lead else 1.0
         for voice in _heaviest(hearing):
-            row = odds.count_said(voice, edges, is_cumulative(measure))
+            days = (
+                max(0.0, hours_between(self.archive.incidents[self.incident].first, voice.time))
+                / 24
+            )
+            row = odds.count_said(voice, edges, is_cumulative(measure), days)
             self._add_voice(variable, Heard(voice, measure, place), voice.weight * scale, row)
         return variable
 
@@ -248,8 +252,8 @@ class Network:
             if lead and (row := odds.DAMAGE_IF_PART_SAID.get(lead.said.level or "")):
                 yield Heard(lead, DAMAGE, part), lead.weight / 4, row
 
-    def _freshness(self, voice: Voice, life: float) -> float:
-        return halved(hours_between(voice.time, self.now), life, _STALEST)
+    def _freshness(self, voice: Voice, life: int) -> float:
+        return halved(hours_between(voice.time, self.now), life, _STALEST[life])
 
     def _add_voice(self, variable: str, heard: Heard, weight: float, row: odds.Row) -> None:
         sources = self.sources.setdefault(variable, {})

@@ -49,7 +49,7 @@ class Test(Struct, frozen=True):
             return wording.condition(self.measure, wording.listed(self.levels, "or"))
         noun = wording.noun(self.measure)
         if self.high is None:
-            more = self.low % 10 == 1
+            more = self.low % 10 == 1 and self.low > 1
             return f"{'more than' if more else 'at least'} {self.low - more:,} {noun}"
         if not self.low:
             return f"fewer than {self.high + 1:,} {noun}" if self.high else f"no {noun}"

@@ -1,7 +1,7 @@
 """From a question's text to its meaning: its times, incident, places and form."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from datetime import UTC, datetime
 from itertools import islice
 
@@ -9,7 +9,7 @@ from msgspec import structs
 
 from pds_stream.belief import wording
 from pds_stream.belief.archive import Archive
-from pds_stream.belief.english import PLACE, read_english, strangers
+from pds_stream.belief.english import PLACE, read_english, strangers, unknown_words
 from pds_stream.belief.incidents import HAZARD, aliases, hazards_in
 from pds_stream.belief.moments import take_moments
 from pds_stream.belief.questions import FORMS, Question
@@ -39,23 +39,17 @@ def understand(
     tidy = " ".join(text.replace("’", "'").replace(PLACE, " ").split())
     since, as_of, rest = take_moments(_ASIDE.sub(" ", tidy), now)
     hazard = next(iter(hazards_in(rest)), None)
-    incident, rest = _take_incident(rest, archive)
+    incident, rest = _take_incident(rest, archive, unknown_words(rest, vocabulary))
     is_vector = rest.lstrip().startswith("[")
     rest = " ".join((rest if is_vector else HAZARD.sub(" ", rest)).split())
-    places, rest = _take_places(rest, archive, incident or current)
-    unknown = [] if is_vector else strangers(rest, vocabulary, bool(places))
-    if any(word.islower() for word in unknown):  # People type names in lower case.
-        names = re.compile(rf"\b(?:{'|'.join(unknown)})\b")
-        whole = names.sub(lambda name: name[0].title(), rest)
-        for place in places:
-            whole = whole.replace(PLACE, place.name, 1)
-        places, rest = _take_places(whole, archive, incident or current)
+    places, rest = _take_places(rest, archive, vocabulary, incident or current)
+    if is_vector:
+        unknown = re.findall(rf"\b(?:place|within|incident) ?= ?([^,\]{PLACE} ][^,\]]*)", rest)
+    else:
         unknown = strangers(rest, vocabulary, bool(places))
     lower = rest.lower()
     for short, full in _CONTRACTIONS:
         lower = lower.replace(short, full)
-    if is_vector:
-        unknown = re.findall(rf"\b(?:place|within|incident) ?= ?([^,\]{PLACE} ][^,\]]*)", rest)
     question = (read_vector if is_vector else read_english)(lower, places, vocabulary)
     if question is None:
         examples = " ".join(f'"{form}"' for form in FORMS)
@@ -76,7 +70,7 @@ def understand(
     )
 
 
-def _take_incident(text: str, archive: Archive) -> tuple[str | None, str]:
+def _take_incident(text: str, archive: Archive, unknown: set[str]) -> tuple[str | None, str]:
     """The incident that the text names, by id, alias or "the Bohol quake", and the rest."""
     stated = re.search(r"\bincident ?= ?([^,\]]+)", text)
     if stated and stated[1].strip() in archive.incidents:
@@ -88,11 +82,11 @@ def _take_incident(text: str, archive: Archive) -> tuple[str | None, str]:
             return name, re.sub(re.escape(name), " ", text, flags=re.IGNORECASE)
         own = hazards_in(name.replace("_", " "))
         rest, found = text, 0
-        for word in aliases(name, archive.incidents[name]):
+        for word in aliases(name, archive.incidents[name], unknown):
             if word not in lower:
                 continue
             pattern = rf"\b{word}\b(?:'s)?"
-            if archive.places.find_places(f"in {word.title()}", name):
+            if any(map(_is_listed, archive.places.find_places(f"in {word.title()}", name))):
                 # A place in an id names the incident only beside its hazard.
                 if own and hazards and not {*own} & {*hazards}:
                     continue
@@ -104,19 +98,50 @@ def _take_incident(text: str, archive: Archive) -> tuple[str | None, str]:
     return best[1], best[2]
 
 
-def _take_places(text: str, archive: Archive, incident: str | None) -> tuple[list[Place], str]:
-    mentions: Sequence[PlaceMention] = archive.places.find_places(text, incident or None)
+def _take_places(
+    text: str, archive: Archive, vocabulary: Vocabulary, incident: str | None
+) -> tuple[list[Place], str]:
+    """The places that the text names, and the text with a mark for each."""
+    # Capitals guide the search for places, and people type them or not as they please.
+    unknown = unknown_words(text, vocabulary)
+    typed = text.istitle() or text.isupper()
+
+    def cased(word: re.Match[str]) -> str:
+        if word[0].lower() in unknown:
+            return word[0].title() if word[0].islower() or typed else word[0]
+        opens = not word.start() and word[0].lower() not in ("port", "new")
+        return word[0].lower() if opens or typed else word[0]
+
+    recased = re.sub(r"[A-Za-z]+", cased, text)
+    found = archive.places.find_places(text, incident or None)
+    mentions = [m for m in archive.places.find_places(recased, incident or None) if _is_listed(m)]
+    for mention in sorted(found, key=lambda m: not _is_listed(m)):
+        name = _is_listed(mention) or _is_name(mention, text, unknown)
+        clashes = [m for m in mentions if m.start < mention.end and mention.start < m.end]
+        if name and (
+            not clashes or (_is_listed(mention) and len(mention.text) > len(clashes[0].text))
+        ):
+            mentions = [*(m for m in mentions if m not in clashes), mention]
     places: list[Place] = []
     pieces, end = [], 0
-    for mention in mentions:
+    for mention in sorted(mentions, key=lambda m: m.start):
         between = text[end : mention.start]
-        # "Palo, Leyte" is one place.
-        qualifies = (
-            places and between.strip() in (",", "in", "(") and mention.place.id in places[-1].within
+        joined = between.strip() in (",", "(") and not re.match(
+            r",? (or|and) ", text[mention.end :]
         )
-        if not qualifies:
+        if not (places and joined and mention.place.id in places[-1].within):  # "Palo, Leyte"
             pieces.append(between + PLACE)
             if all(mention.place.id != place.id for place in places):
                 places.append(mention.place)
         end = mention.end
     return places, "".join(pieces) + text[end:]
+
+
+def _is_listed(mention: PlaceMention) -> bool:
+    return not mention.place.id.startswith("?")
+
+
+def _is_name(guess: PlaceMention, text: str, unknown: Collection[str]) -> bool:
+    """Whether words that only look like a place are neither vocabulary nor a vector's variable."""
+    strange = any(word in unknown for word in re.findall(r"\w+", guess.text.lower()))
+    return strange and not text[guess.end :].lstrip().startswith(("=", "<", ">"))

@@ -29,9 +29,9 @@ _COUNTS = {  # The first to match a word takes it.
     "(?:affected|impacted)",
 }
 _CONDITIONS = {
-    "airport": "airports?|airfields?|airstrips?|runways?",
+    "airport": "airports?|airfields?|airstrips?|runways?|land|fly in",
     "port": "(?:sea)?ports?|harbou?rs?|piers?",
-    "road": "roads?|highways?|bridges?",
+    "road": "roads?|highways?|bridges?|cut off|reachable|accessible",
     "power": "power|electricity|blackouts?",
     "water": "water(?: supply)?",
     "communications": "communications?|comms|(?:tele)?phones?(?: lines)?|internet|cell service",
@@ -51,14 +51,16 @@ _NEEDS = {
     "blood": "blood",
     "security": "security",
 }
-NEEDING = words("need(?:s|ed|ing)?|requir(?:e|es|ed)|short of|shortages?|lack(?:s|ing)?")
+NEEDING = words(
+    "need(?:s|ed|ing)?|requir(?:e|es|ed)|short of|supplies|ask(?:ed|ing) for|shortages?|lack(?:s|ing)?"
+)
 _BROKEN = words(
     "closed|blocked|shut|cut|impassable|unusable|out|outages?|off|down|without|blackouts?|lost"
     "|damaged|destroyed|inaccessible"
 )
 _WORKING = words(
     "(?:re)?open(?:ed)?|passable|clear(?:ed)?|usable|use|work(?:s|ing)?|operat(?:ional|ing)"
-    "|restored|back|running|up|available|accessible|functioning|land"
+    "|restored|back|running|up|available|accessible|functioning|land|reachable"
 )
 _NEGATION = words(r"(?<!or )not|no longer|no")
 _SEVERE = words(

@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 
 from pds_stream.belief.measures import DAMAGE, DEAD, NEED, RECOVERY
 from pds_stream.belief.voices import Voice
+from pds_stream.records.events import EPOCH
 from pds_stream.records.places import Place
 
 _BOUNDS = {"at_least": "at least ", "at_most": "up to ", "about": "about "}
@@ -33,6 +34,11 @@ def percent(probability: float) -> str:
 def moment(time: datetime, zone: tzinfo) -> str:
     local = time.astimezone(zone)
     return f"{local.day} {local:%b %H:%M}"
+
+
+def signed(who: str, time: datetime, zone: tzinfo) -> str:
+    """Events that came with no time have none to show."""
+    return who if time == EPOCH else f"{who}, {moment(time, zone)}"
 
 
 def listed(items: Iterable[str], joint: str = "and") -> str:
@@ -103,6 +109,6 @@ def credit(voice: Voice, zone: tzinfo) -> str:
         f"said of {voice.via}" if voice.via and voice.said.value is None else "",
         "unconfirmed" if voice.estimated else "",
         "a part of the total" if voice.said.partial and not voice.estimated else "",
-        f"{voice.said.origin or crowd}, {moment(voice.time, zone)}",
+        signed(voice.said.origin or crowd, voice.time, zone),
     ]
     return "; ".join(filter(None, parts))

@@ -16,10 +16,12 @@ class Ranked(Struct, frozen=True):
 class Citation(Struct, frozen=True, kw_only=True):
     """What one origin says, in which `documents`, and its `share` in the belief about `subject`.
 
-    `note` says why it counts for less or nothing, such as "replaced" or "denied".
+    `note` says why it counts for less or nothing, such as "denied". `claim` is the claim's
+    position in the first of the documents, which is what a retraction takes.
     """
 
     documents: tuple[str, ...]
+    claim: int
     origin: str | None
     time: datetime
     subject: str

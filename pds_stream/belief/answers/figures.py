@@ -64,7 +64,7 @@ def _figure(network: Network, place: Place | None, measure: str, zone: tzinfo) -
         figures[wording.number(value)] = figures.get(wording.number(value), 0.0) + shares[name]
 
     text = f"{wording.says(lead, measure)} {wording.where(place)} ({wording.credit(lead, zone)})"
-    span = " to ".join(dict.fromkeys(map(wording.number, (low, high))))
+    span = f"{wording.number(low)} to {wording.number(high)}" if high > low else "exact"
     text = f"{wording.sentence(text)} Likely {span} ({wording.percent(covered)})."
     others = rivals(hearing)[:_RIVALS_NAMED]
     if others:

@@ -61,7 +61,7 @@ def rank(network: Network, question: Question, zone: tzinfo) -> Verdict:
         gaps = open_ | gaps if ranking[0].probability < SETTLED else gaps
     silence = f"othing is reported of {wording.noun(measure)} in {_names(silent)}" if silent else ""
     if by_label[ranking[0].label] in silent:  # It would lead on the background alone.
-        text = f"Unknown: n{silence}.{grounds(citations, zone).replace('For:', 'Known:')}"
+        text = f"Unknown: n{silence}.{grounds(citations, zone)}"
         return Verdict(text, evidence=citations, gaps=gaps)
 
     text = _headline(ranking, measure, least)

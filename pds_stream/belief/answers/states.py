@@ -148,9 +148,10 @@ def needs(network: Network, question: Question, zone: tzinfo) -> Verdict:
     evidence = [c for v in wanted.values() for c in weigh_in(network, v, v, YES)[0]]
     text = " ".join(
         f"Needed {'overall' if label == 'overall' else f'in {label}'}: {', '.join(items)}."
-        for label, items in by_place.items()
+        for label, items in sorted(by_place.items(), key=lambda entry: entry[0] == "overall")
     )
-    text += f" Last reported {wording.moment(max(c.time for c in evidence), zone)}."
+    latest = max(evidence, key=lambda citation: citation.time)
+    text += f" Latest word: {wording.signed(latest.origin or 'unattributed', latest.time, zone)}."
     alone = len(by_place) == 1 and bool(question.places)
     labels = {item if alone else f"{item} ({label})": p for (label, item), p in chances.items()}
     return Verdict(text, ranked(labels), evidence=evidence, places=list(by_place))
@@ -174,7 +175,7 @@ def candidates(network: Network, question: Question, measure: str) -> Sequence[P
         ordered = ordered[::-1] if low_first else ordered
     else:
         ordered = list(islice(archive.leaders(incident, measure, low_first), 5 * limit))
-    places = [place for place, _ in ordered]
+    places = [place for place, _ in ordered if not archive.is_stray(incident, place)]
     if question.kind == "country" and (country := archive.country(incident)):
         places.insert(0, country)
     if question.kind:

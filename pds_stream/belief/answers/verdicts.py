@@ -1,6 +1,6 @@
 """What every answer has: a verdict, the reports for and against it, and what is left open."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 
@@ -9,6 +9,7 @@ import numpy as np
 from pds_stream.belief import wording
 from pds_stream.belief.bkb.fusion import source_of
 from pds_stream.belief.bkb.reasoning import NO_EVIDENCE, Evidence
+from pds_stream.belief.measures import SERVICES
 from pds_stream.belief.network import BACKGROUND, Heard, Network
 from pds_stream.belief.voices import DENIED, WITHDRAWN, Voice
 from pds_stream.records.findings import Citation, Ranked
@@ -63,6 +64,7 @@ def cite(heard: Heard, supports: bool, share: float) -> Citation:
     voice = heard.voice
     return Citation(
         documents=voice.documents,
+        claim=voice.said.position,
         origin=voice.said.origin,
         time=voice.time,
         subject=wording.subject(heard.measure, heard.place),
@@ -124,16 +126,17 @@ def gap(
     }
 
 
-def grounds(citations: Iterable[Citation], zone: tzinfo) -> str:
+def grounds(citations: Sequence[Citation], zone: tzinfo) -> str:
     """The weightiest report on each subject, for and against, in a sentence or two."""
+    direct = [c for c in citations if c.subject.partition(" ")[0] not in SERVICES]
     sides: dict[str, dict[str, str]] = {"for": {}, "against": {}}
-    for c in citations:
+    for c in direct or citations:
         if c.share >= 0.02 and not c.note:
-            who = f"{c.origin or 'unattributed'}, {wording.moment(c.time, zone)}"
+            who = wording.signed(c.origin or "unattributed", c.time, zone)
             said = f"{c.says}{''.join(c.subject.partition(' in ')[1:])} ({who})"
             sides[c.stance].setdefault(c.subject, said)
     return "".join(
-        f" {stance.title()}: {'; '.join(list(said.values())[: 3 if stance == 'for' else 2])}."
-        for stance, said in sides.items()
+        f" {heading}: {'; '.join(list(said.values())[:3])}."
+        for heading, said in zip(("Grounds", "Against"), sides.values(), strict=True)
         if said
     )
