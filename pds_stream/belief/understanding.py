@@ -10,7 +10,8 @@ from msgspec import structs
 from pds_stream.belief import wording
 from pds_stream.belief.archive import Archive
 from pds_stream.belief.english import PLACE, read_english, strangers, unknown_words
-from pds_stream.belief.incidents import HAZARD, aliases, hazards_in
+from pds_stream.belief.incidents import HAZARD, aliases, hazards_in, own_hazard
+from pds_stream.belief.measures import DAMAGE
 from pds_stream.belief.moments import take_moments
 from pds_stream.belief.questions import FORMS, Question
 from pds_stream.belief.vectors import read_vector
@@ -86,7 +87,7 @@ def _take_incident(text: str, archive: Archive, unknown: set[str]) -> tuple[str 
             if word not in lower:
                 continue
             pattern = rf"\b{word}\b(?:'s)?"
-            if any(map(_is_listed, archive.places.find_places(f"in {word.title()}", name))):
+            if _is_place_of(word, name, archive):
                 # A place in an id names the incident only beside its hazard.
                 if own and hazards and not {*own} & {*hazards}:
                     continue
@@ -96,6 +97,20 @@ def _take_incident(text: str, archive: Archive, unknown: set[str]) -> tuple[str 
         if found > best[0]:
             best = (found, name, rest)
     return best[1], best[2]
+
+
+def _is_place_of(word: str, incident: str, archive: Archive) -> bool:
+    """Whether the word is where the incident struck. A storm may share its name with a town."""
+    mentions = archive.places.find_places(f"in {word.title()}", incident)
+    if own_hazard(incident, archive.incidents[incident]) not in ("storm", None):
+        return any(map(_is_listed, mentions))
+    return any(
+        mention.place == archive.country(incident)
+        or archive.dossier(incident, mention.place.id)
+        or archive.parts(incident, mention.place, DAMAGE, 1)
+        for mention in mentions
+        if _is_listed(mention)
+    )
 
 
 def _take_places(

@@ -52,7 +52,8 @@ _NEEDS = {
     "security": "security",
 }
 NEEDING = words(
-    "need(?:s|ed|ing)?|requir(?:e|es|ed)|short of|supplies|ask(?:ed|ing) for|shortages?|lack(?:s|ing)?"
+    "need(?:s|ed|ing)?|requir(?:e|es|ed)|short of|supplies"
+    "|ask(?:ed|ing) for|shortages?|lack(?:s|ing)?"
 )
 _BROKEN = words(
     "closed|blocked|shut|cut|impassable|unusable|out|outages?|off|down|without|blackouts?|lost"
