@@ -1,0 +1,142 @@
+"""`pds-stream compare`."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from pds_stream.cli.inputs import input_options, open_inputs, reader_options
+from pds_stream.cli.options import config_option
+from pds_stream.cli.terminal import plain
+from pds_stream.formats.inputs import Item
+from pds_stream.records.events import Event
+from pds_stream.records.messages import Rejected
+from pds_stream.settings.configuration import load_settings
+
+if TYPE_CHECKING:
+    from pds_stream.study.tables import Table
+
+_REJECTS_SHOWN = 5
+_UNWRAPPED = 1_000  # The width of a file or a pipe, where a row stays on one line.
+
+
+@click.command("compare")
+@input_options
+@click.option("--only", multiple=True, metavar="NAME", help="Just this commander. Repeat it.")
+@click.option("--of-team", metavar="NAME", help="The team to study, if the files hold several.")
+@click.option(
+    "--traits",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A table of numbers by `commander`, `episode` or both, to correlate with the measures.",
+)
+@click.option(
+    "--clusters", type=click.IntRange(2, 10), default=2, show_default=True, help="k for k-means."
+)
+@click.option(
+    "--recognise",
+    "--recognize",
+    "recognising",
+    is_flag=True,
+    help="Test how often one unseen episode tells who the commander is.",
+)
+@click.option(
+    "--identify", metavar="FILE", help="Say whom each episode in this other file decides like."
+)
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    default=12,
+    show_default=True,
+    help="Give rows to this many commanders, the busiest.",
+)
+@click.option(
+    "--plots",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write PNG plots into this folder.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print it all as one JSON object.")
+@config_option
+def command(
+    sources: tuple[str, ...],
+    only: tuple[str, ...],
+    of_team: str | None,
+    traits: Path | None,
+    clusters: int,
+    recognising: bool,
+    identify: str | None,
+    top: int,
+    plots: Path | None,
+    as_json: bool,
+    config: Path | None,
+    **flags: Any,
+) -> None:
+    """Compare commanders' styles in one joint model of their decisions."""
+    from pds_stream.study import tables
+    from pds_stream.study.comparison import compare
+    from pds_stream.study.recognition import Recogniser, recognise
+    from pds_stream.study.selection import select
+    from pds_stream.study.trait_files import read_traits
+
+    settings = load_settings(config)
+    # --sheet names a sheet of the log; the traits' own is found by its headings.
+    trait_options = reader_options(settings, **(flags | {"sheet": None}))
+    known = read_traits(traits, trait_options) if traits else []
+    unseen = open_inputs([identify], settings, by_actor=True, **flags) if identify else None
+    events = select(
+        _accepted(open_inputs(sources, settings, by_actor=True, **flags)), settings, of_team
+    )
+    comparison = compare(events, settings, commanders=only, traits=known, clusters=clusters)
+    results, report = msgspec.structs.asdict(comparison), list(tables.tables(comparison, top))
+    if recognising:
+        results["recognition"] = recognise(events, settings, only)
+        report.append(tables.recognition_table(results["recognition"]))
+    if unseen is not None:
+        episodes = select(_accepted(unseen), settings, of_team)
+        results["identified"] = Recogniser(events, settings, only).identify(episodes)
+        report.append(tables.identification_table(results["identified"]))
+    if as_json:
+        sys.stdout.buffer.write(msgspec.json.encode(results) + b"\n")
+    else:
+        _show(report)
+    if plots:
+        from pds_stream.study.plots import save_plots
+
+        for path in save_plots(comparison, plots, top):
+            click.echo(plain(f"Wrote {path}"), err=as_json)
+
+
+def _accepted(items: Iterable[Item]) -> Iterator[Event]:
+    rejects = 0
+    for item in items:
+        if not isinstance(item, Rejected):
+            yield item
+        elif (rejects := rejects + 1) <= _REJECTS_SHOWN:
+            click.echo(plain(f"Left out {item.origin}: {item.reason}"), err=True)
+    if rejects > _REJECTS_SHOWN:
+        click.echo(f"Left out {rejects:,} inputs in all.", err=True)
+
+
+def _show(report: Iterable["Table"]) -> None:
+    from rich.console import Console
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED)
+    for table in report:
+        console.print(Text(plain(table.title), "bold"))
+        grid = Grid(box=None, header_style="underline", padding=(0, 0, 0, 2))
+        for name in table.columns:
+            side: Any = "right" if name.startswith(">") else "left"
+            grid.add_column(name.removeprefix(">"), justify=side, overflow="fold")
+        for row in table.rows:
+            grid.add_row(*(Text(plain(cell)) for cell in row))
+        if table.rows:
+            with console.capture() as drawn:
+                console.print(grid)
+            click.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+        for note in table.notes:
+            console.print(Text(f"  {plain(note)}", "dim"))
+        console.print()
