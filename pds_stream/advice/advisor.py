@@ -18,7 +18,7 @@ from pds_stream.records.transitions import Plan
 from pds_stream.settings.engine import Settings
 
 DEFAULT_LIMIT = 3
-NEGLIGIBLE = 0.002  # Unless a limit is asked for, a step this unlikely is not worth the reading.
+NEGLIGIBLE = 0.005  # Unless a limit is asked for, a step this unlikely is not worth the reading.
 UNHEARD_OF = 1e-6
 
 
@@ -112,8 +112,8 @@ class Advisor:
         """Changes nothing. With no decision on record, the plan is empty."""
         if self._fresh and limit is None and self._fresh[0] == (commander, episode, cues):
             return self._fresh[1]
-        known = self._episodes.open.get(episode or "") or Episode()
-        return self._plan(commander, episode, known, known.state(cues), limit, keep=False)
+        known = self._episodes.open.get(episode or "") or Episode(episode or "")
+        return self._plan(commander, known, known.state(cues), limit, keep=False)
 
     def probabilities(self, commander: str | None, episode: str, cues: Cues) -> dict[str, float]:
         """The chance of each action that is a candidate now. Changes nothing."""
@@ -176,7 +176,7 @@ class Advisor:
         while (overdue := self._episodes.overdue()) is not None:
             self.rewards.drop(self._episodes.open[overdue].advised, overdue)
             self._end(overdue)
-        plan = self._plan(commander, name, episode, state, None, keep=True)
+        plan = self._plan(commander, episode, state, None, keep=True)
         episode.advice = plan.transitions[0].action if plan.transitions else None
         self._fresh = (commander, name, state.cues), plan
 
@@ -189,7 +189,6 @@ class Advisor:
     def _plan(
         self,
         commander: str | None,
-        name: str | None,
         episode: Episode,
         state: State,
         limit: int | None,
@@ -201,7 +200,7 @@ class Advisor:
         limit, negligible = (DEFAULT_LIMIT, NEGLIGIBLE) if limit is None else (limit, 0.0)
         ranked = rank(found, self.rewards, commander, state, limit, negligible, episode.dismissed)
         standing = self._roster.standing(commander)
-        return make_plan(ranked, found, forecast, junctions, standing, name, episode, cues)
+        return make_plan(ranked, found, forecast, junctions, standing, episode, cues)
 
     def snapshot(self) -> AdvisorState:
         """It shares this advisor's live structures, so pack it before the next event."""

@@ -30,10 +30,9 @@ def habit_reason(own: bool, times: int, total: int, setting: str) -> str:
 
 
 def untried_reason(own: bool, last: str, times: int, total: int) -> str:
-    return (
-        f"thin support: not on record {setting(last, None)}, but {times:,} of "
-        f"{'your' if own else 'the team’s'} {total:,} decisions overall"
-    )
+    overall = f"{times:,} of {total:,} {'time' if total == 1 else 'times'} overall"
+    who = "you have" if own else "the team has"
+    return f"thin support: {who} done this {overall}, but not yet {setting(last, None)}"
 
 
 @lru_cache(maxsize=4096)

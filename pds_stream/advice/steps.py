@@ -18,7 +18,6 @@ def make_plan(
     forecast: Forecast,
     junctions: Junctions,
     standing: Standing,
-    name: str | None,
     episode: Episode,
     cues: Cues,
 ) -> Plan:
@@ -49,6 +48,8 @@ def make_plan(
         else:
             support = round(usage.times) if usage else 0
             why = untried_reason(sole, last, support, round(junctions.total))
+        # Never surer than the decisions cited can warrant, by Laplace's rule of succession.
+        probability = min(found.get(action, 0.0), (support + 1) / (support + 2))
         if standing == "new":
             why = f"you have no history yet; {why}"
         aim = passage.aim if passage else usage and usage.aim
@@ -57,11 +58,11 @@ def make_plan(
                 action=action,
                 target=aim.choose(action, episode, cues) if aim else None,
                 next_state=appraisal.next_state,
-                probability=int(found.get(action, 0.0) * 1e6) / 1e6,
+                probability=int(probability * 1e6) / 1e6,
                 value=appraisal.value,
                 support=support,
                 why=f"{appraisal.reason}; {why}" if appraisal.reason else why,
-                similar=_others(passage.precedents, name) if passage else (),
+                similar=_others(passage.precedents, episode.name) if passage else (),
             )
         )
     return Plan(
@@ -81,7 +82,7 @@ def _columns(
     return [usage[action].home if action in usage else None for action, _ in ranked]
 
 
-def _others(precedents: dict[str, str], name: str | None) -> tuple[str, ...]:
+def _others(precedents: dict[str, str], name: str) -> tuple[str, ...]:
     if name in precedents:
         return tuple(other for other in reversed(precedents) if other != name)
     return tuple(reversed(precedents))

@@ -5,10 +5,11 @@ that say nothing about the next episode to arrive.
 """
 
 from bisect import bisect_right
-from math import sqrt
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
+
+from pds_stream.dtm.dial import Dial
 
 MAX_MARKS = 128
 SMOOTHING = 5
@@ -33,8 +34,7 @@ class Queue(Struct, array_like=True):
     lag: int = 0
     marks: list[float] = []
     stride: int = 1
-    batching: float = 0.0
-    batching_squares: float = 1.0
+    batching: Dial = field(default_factory=Dial)
 
     def enter(self, time: float) -> None:
         self.entered += 1
@@ -60,10 +60,6 @@ class Queue(Struct, array_like=True):
         usual = counts / (float(counts[0]) + 1e-9) + BATCH_FLOOR
         scores: np.ndarray = np.log((self.recent[: len(counts)] + BATCH_FLOOR) / usual)
         return scores
-
-    def fit_batching(self, slope: float) -> None:
-        self.batching_squares += slope * slope
-        self.batching = max(0.0, self.batching - BATCH_RATE * slope / sqrt(self.batching_squares))
 
     def decide(self, column: int, arrival: int) -> None:
         self.lag += self.decisions - arrival

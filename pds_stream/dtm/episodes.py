@@ -26,6 +26,7 @@ class Pending(Struct, array_like=True, gc=False):
     generation: int
     rows: bytes
     prior: bytes
+    lifts: bytes
 
 
 class Episode(Struct, array_like=True):
@@ -37,6 +38,7 @@ class Episode(Struct, array_like=True):
     The latest `advice` was for the commander `advised`, under `cues`.
     """
 
+    name: str = ""
     actions: tuple[str, ...] = ()
     done: tuple[str, ...] = ()
     repertoire: tuple[str, ...] = ()
@@ -46,6 +48,7 @@ class Episode(Struct, array_like=True):
     fresh: tuple[Level, ...] = ()
     changed: tuple[str, ...] = ()
     target: str | None = None
+    question: str | None = None
     started: float = 0.0
     time: float = 0.0
     gap: float = 0.0
@@ -72,7 +75,9 @@ class Episode(Struct, array_like=True):
             self.started = self.time = time
         self.steps += 1
         self.actions = (*self.actions[1 - HISTORY :], action)
-        if target and action != ASK:
+        if action == ASK:
+            self.question = target
+        elif target:
             self.target = target
         gap = self.gap = time - self.time if time > self.time else 0.0
         self.time += gap
@@ -149,7 +154,7 @@ class Episodes:
     def touch(self, name: str) -> Episode:
         episode = self.open.get(name)
         if episode is None:
-            episode = self.open[name] = Episode()
+            episode = self.open[name] = Episode(name)
         else:
             self.open.move_to_end(name)
         return episode

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
+from pds_stream.dtm.delay import BATCH_RATE
 from pds_stream.dtm.episodes import Episode, Pending
 from pds_stream.dtm.junctions import Junctions, Passage
 from pds_stream.dtm.levels import (
@@ -11,18 +12,19 @@ from pds_stream.dtm.levels import (
     PLAIN_KINDS,
     path_levels,
     progress_levels,
+    report_levels,
     situation_levels,
 )
 from pds_stream.dtm.mixture import Gates, Mixture, chances, prior_odds
-from pds_stream.dtm.state import Cues, Level
-from pds_stream.dtm.table import TEAM, Scope, Table, TableState
+from pds_stream.dtm.state import Cues
+from pds_stream.dtm.table import TEAM, Group, Table, TableState
+from pds_stream.dtm.telltales import Trust, telltale_lifts
 from pds_stream.settings.habit import HabitSettings
 
 PRIOR_FLOOR = 1e-4
+UNREPEATED = 0.3  # Being common elsewhere is a poor reason to do again what was just done.
 DISMISSAL = 3.0  # A refusal is rare and deliberate, so it moves the weights as far as this many.
 _LOCAL = 1  # The position of the row that holds all decisions after the last action.
-
-Group = tuple[Scope, list[Level]]
 
 
 class Forecast(Struct, gc=False):
@@ -42,6 +44,7 @@ class Forecast(Struct, gc=False):
 class HabitState(Struct):
     table: TableState
     gates: Gates
+    trust: Trust
     junctions: Junctions
 
 
@@ -53,6 +56,7 @@ class Habit:
         self._table = Table(settings.max_merged_states)
         self._mixture = Mixture()
         self._settings = settings
+        self._trust = Trust()
 
     def forecast(
         self, person: str | None, episode: Episode, cues: Cues, keep: bool = False
@@ -63,13 +67,20 @@ class Habit:
         rows = self._rows(groups, keep)
         cells = table.cells.take(rows, axis=0)
         counts = table.counts(cells)
-        prior = self._prior(counts)
+        prior, lifts = self._prior(counts), self._lifts(groups, counts)
         if keep:
-            episode.pending = Pending(person, table.generation, rows.tobytes(), prior.tobytes())
+            telling = b"" if lifts is None else lifts.tobytes()
+            episode.pending = Pending(
+                person, table.generation, rows.tobytes(), prior.tobytes(), telling
+            )
         activity = self._mixture.activate(cells, table.families.take(rows), table.width)
+        if lifts is not None:
+            activity.scores += self._trust.scores(lifts)
         junction = junctions.at.get(last)
         if junction is not None and junction.lift is not None:
             prior *= junction.lift[: table.width]
+        if (junction is None or last not in junction.passages) and last in junctions.usage:
+            prior[junctions.usage[last].home] *= 1.0 if junctions.crowded else UNREPEATED
         legend, novelty = junctions.candidates(junction)
         return Forecast(last, groups, legend, chances(activity.scores, prior), novelty, counts)
 
@@ -84,6 +95,9 @@ class Habit:
         if self.junctions.crowded:
             return prior_odds(counts[_LOCAL : _LOCAL + PATHS + 1], 0.0)
         return prior_odds(counts[: _LOCAL + PATHS + 1], PRIOR_FLOOR)
+
+    def _lifts(self, groups: list[Group], counts: np.ndarray) -> np.ndarray | None:
+        return telltale_lifts(groups, counts, self.junctions.decisions, self.junctions.crowded)
 
     def learn(
         self,
@@ -107,7 +121,7 @@ class Habit:
         column, queue = passage.column, junction.queue
         if column == table.width:
             table.widen()
-        rows = self._rows_advised(person, episode, cues)
+        rows, prior, lifts = self._as_advised(person, episode, cues)
         cells = table.cells.take(rows, axis=0)
         counts = table.counts(cells)
         if known:
@@ -115,11 +129,15 @@ class Habit:
             # A batch under way explains part of the decision, and must not be blamed on context.
             batch = queue.batch_scores(counts[_LOCAL]) if queue.lag > queue.decisions else None
             if batch is not None:
-                activity.scores += queue.batching * batch
-            error = chances(activity.scores, self._prior_advised(episode, counts))
+                activity.scores += queue.batching.value * batch
+            if lifts is not None:
+                activity.scores += self._trust.scores(lifts)
+            error = chances(activity.scores, prior)
             error[column] -= 1
             if batch is not None:
-                queue.fit_batching(float(error.dot(batch)))
+                queue.batching.turn(float(error.dot(batch)), BATCH_RATE)
+            if lifts is not None:
+                self._trust.correct(lifts, error, weight)
             self._mixture.correct(cells, activity, error, weight * queue.pace())
         counts[:, : column + 1 : column] += weight  # TOTAL and the action's column.
         table.cells[rows] = cells
@@ -128,25 +146,26 @@ class Habit:
             queue.decide(column, min(episode.arrival, queue.decisions))
         return passage
 
-    def _rows_advised(self, person: str | None, episode: Episode, cues: Cues) -> np.ndarray:
-        pending, generation = episode.pending, self._table.generation
-        if (
-            pending is not None
-            and pending.generation == generation
-            and pending.person == person
-            and (cues is episode.cues or cues == episode.cues)
-        ):
-            return np.frombuffer(pending.rows, np.intp)
-        return self._rows(_groups(person, episode, cues), claim=True)
-
-    def _prior_advised(self, episode: Episode, counts: np.ndarray) -> np.ndarray:
-        """The prior of the time. Today's would already hold the decisions of the same batch."""
-        if episode.pending is None:
-            return self._prior(counts)
-        prior = np.frombuffer(episode.pending.prior, np.float32)
-        if newer := self._table.width - len(prior):
-            return np.pad(prior, (0, newer), constant_values=PRIOR_FLOOR**0.5)
-        return prior
+    def _as_advised(
+        self, person: str | None, episode: Episode, cues: Cues
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+        """The rows and the prior of the time. Today's prior would hold the rest of the batch."""
+        table, pending = self._table, episode.pending
+        if pending is None or not (cues is episode.cues or cues == episode.cues):
+            groups = _groups(person, episode, cues)
+            rows = self._rows(groups, claim=True)
+            counts = table.counts(table.cells.take(rows, axis=0))
+            return rows, self._prior(counts), self._lifts(groups, counts)
+        if pending.generation == table.generation and pending.person == person:
+            rows = np.frombuffer(pending.rows, np.intp)
+        else:
+            rows = self._rows(_groups(person, episode, cues), claim=True)
+        prior = np.frombuffer(pending.prior, np.float32)
+        if newer := table.width - len(prior):
+            prior = np.pad(prior, (0, newer), constant_values=PRIOR_FLOOR**0.5)
+        if newer or not pending.lifts:
+            return rows, prior, None
+        return rows, prior, np.frombuffer(pending.lifts, np.float32).reshape(2, -1)
 
     def discourage(self, person: str | None, episode: Episode, action: str) -> None:
         """Lower an action's odds in this state, for this person alone. No count changes."""
@@ -200,14 +219,16 @@ class Habit:
             self._table.clear(last, columns)
 
     def snapshot(self) -> HabitState:
-        return HabitState(self._table.snapshot(), self._mixture.snapshot(), self.junctions)
+        return HabitState(
+            self._table.snapshot(), self._mixture.snapshot(), self._trust, self.junctions
+        )
 
     @classmethod
     def restore(cls, state: HabitState, settings: HabitSettings) -> "Habit":
         habit = cls(settings)
         habit._table = Table.restore(state.table, settings.max_merged_states)
         habit._mixture = Mixture.restore(state.gates)
-        habit.junctions = state.junctions
+        habit._trust, habit.junctions = state.trust, state.junctions
         return habit
 
 
@@ -222,4 +243,6 @@ def _groups(person: str | None, episode: Episode, cues: Cues) -> list[Group]:
     ]
     if person is not None:
         groups += [((person, last), paths[:2] + situation), ((person, None), [ALWAYS, *situation])]
+    if (cues.read or cues.news) and (words := report_levels(cues)):
+        groups += [(scope, words) for scope, _ in groups[1:]]
     return groups

@@ -13,9 +13,12 @@ from pds_stream.dtm.state import Cues, Level
 
 ALWAYS: Level = ("always",)
 PATHS = 4
+FAMILIES = 4096
 MAX_REPORT_FEATURES = 48
 PLAIN_KINDS = frozenset({"always", "path", "fact", "question", "memory", "read", "news"})
 """The levels that a reason can put in words."""
+WORD_KINDS = frozenset({"read", "news"})
+_NAMED_KINDS = frozenset({"fact", "path", "read", "news"})
 
 
 def path_levels(episode: Episode) -> list[Level]:
@@ -31,17 +34,22 @@ def path_levels(episode: Episode) -> list[Level]:
 
 
 def situation_levels(episode: Episode, cues: Cues) -> list[Level]:
-    """What is known of the world: the context, reports, beliefs and the last question."""
+    """What is known of the world: the context, beliefs and the last question."""
     levels = [*chain.from_iterable(episode.facts.values())]
     if cues.question:
         levels.append(("question", cues.question))
     if cues.memory:
         levels.append(("memory", cues.memory))
-    if cues.read:
-        levels += [("read", name) for name in dict.fromkeys(cues.read[:MAX_REPORT_FEATURES])]
-    if cues.news:
-        levels += [("news", name) for name in dict.fromkeys(cues.news[:MAX_REPORT_FEATURES])]
     return levels
+
+
+def report_levels(cues: Cues) -> list[Level]:
+    """The wording of the reports that the episode cited, and of the team's newest."""
+    return [
+        (kind, feature)
+        for kind, features in (("read", cues.read), ("news", cues.news))
+        for feature in dict.fromkeys(features[:MAX_REPORT_FEATURES])
+    ]
 
 
 def progress_levels(episode: Episode) -> tuple[list[Level], list[Level]]:
@@ -64,5 +72,5 @@ def progress_levels(episode: Episode) -> tuple[list[Level], list[Level]]:
 def family(level: Level, personal: bool, local: bool) -> int:
     """A number shared by the levels that matter, or do not, together: all values of one name."""
     kind = level[0]
-    name = level[1] if kind in ("fact", "path", "read", "news") else ""
-    return crc32(f"{personal}{local}{kind} {name}".encode())
+    name = str(level[1]).partition("=")[0] if kind in _NAMED_KINDS else ""
+    return crc32(f"{personal}{local}{kind} {name}".encode()) % FAMILIES

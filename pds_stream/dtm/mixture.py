@@ -11,12 +11,14 @@ import numpy as np
 from msgspec import Struct
 
 from pds_stream.dtm.junctions import COLUMNS
-from pds_stream.dtm.table import FAMILIES, HIDDEN, TOTAL
+from pds_stream.dtm.levels import FAMILIES
+from pds_stream.dtm.table import HIDDEN, TOTAL
 
-BACK_OFF = 5.0  # A merged state's own counts outweigh the coarser one's from this many on.
+BACK_OFF = 6.0  # A merged state's own counts outweigh the coarser one's from this many on.
 RATE = 0.04
 RATE_DAMPING = 0.27
-GATE_RATE = 0.18
+GATE_RATE = 0.22
+MAX_STEP = 0.7  # The most that the gated rates of one decision may add up to.
 GATE_FLOOR = 0.05
 NEGLIGIBLE = 0.003  # A squared error below this teaches too little to be worth the time.
 
@@ -92,7 +94,10 @@ class Mixture:
         np.add.at(self._gates, families, blame / np.sqrt(self._squares.take(families)))
         self._gates[families] = np.maximum(self._gates.take(families), GATE_FLOOR)
         squares += size
-        weights -= (RATE * weight / np.sqrt(squares + RATE_DAMPING))[:, None] * slope
+        rates = (squares + RATE_DAMPING) ** -0.5
+        # Many fresh rows at once would make one decision look like a law.
+        rate = min(RATE, MAX_STEP / float(rates.dot(activity.gates)))
+        weights -= rates[:, None] * (slope * (rate * weight))
 
     def snapshot(self) -> Gates:
         both = np.array([self._gates, self._squares])

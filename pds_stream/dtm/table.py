@@ -12,11 +12,11 @@ from pds_stream.dtm.state import Level
 TEAM = ""
 Scope = tuple[str, str | None]
 """Whose decisions a row holds (a commander or TEAM), and after which action (None for any)."""
+Group = tuple[Scope, list[Level]]
 
 BLANK = 0  # The row of a merged state never seen. It stays zero.
 TOTAL = 0  # The column of the counts that holds all of a row's decisions.
 HIDDEN = 12
-FAMILIES = 4096
 FIRST_ROWS = 64
 _NO_ROWS: dict[Level, int] = {}
 
@@ -69,7 +69,7 @@ class Table:
             position = rows.index(BLANK)
             level = levels[position]
             row = rows[position] = known[level] = self._new_row()
-            self.families[row] = family(level, scope[0] != TEAM, scope[1] is not None) % FAMILIES
+            self.families[row] = family(level, scope[0] != TEAM, scope[1] is not None)
         return rows
 
     def _new_row(self) -> int:

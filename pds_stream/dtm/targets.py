@@ -5,7 +5,7 @@ from msgspec import Struct
 from pds_stream.dtm.episodes import Episode
 from pds_stream.dtm.state import ASK, Cues
 
-SAME, ATTENTION, CONTEXT = "same", "attention", "context:"
+SAME, NAMESAKE, ATTENTION, CONTEXT = "same", "namesake", "attention", "context:"
 PLACEHOLDER = "\0"
 MAX_KEPT = 8
 
@@ -27,6 +27,8 @@ class Aim(Struct, array_like=True):
             _count(self.roles, SAME)
         for name in [name for name, value in episode.context.items() if value == target][:2]:
             _count(self.roles, CONTEXT + name)
+        if _bare(target) == _bare(episode.name):
+            _count(self.roles, NAMESAKE)
         if target in cues.targets:
             _count(self.roles, ATTENTION)
         _count(self.fixed, target)
@@ -34,21 +36,24 @@ class Aim(Struct, array_like=True):
     def choose(self, action: str, episode: Episode, cues: Cues) -> str | None:
         """The target by the role with the best record, or None where nothing has held up."""
         if action == ASK:
-            place = _subject(episode, cues)
-            usable = [text for text in reversed(self.fixed) if place or PLACEHOLDER not in text]
-            text = max(usable, key=self.fixed.__getitem__, default=None)
-            return text and text.replace(PLACEHOLDER, place or "")
-        # A role wins a tie with a fixed target, since only a role carries over.
-        offers = [
-            (float(hits), target)
-            for role, hits in self.roles.items()
-            if (target := _play(role, episode, cues, moves_on=self._moves_on()))
-        ]
-        offers += [(hits - 0.6, target) for target, hits in reversed(self.fixed.items())]
-        hits, target = max(offers, key=lambda offer: offer[0], default=(0.0, ""))
-        if hits >= self.times / 4:
-            return target
-        return cues.targets[0] if cues.targets else None
+            return self._question(_subject(episode, cues), episode.question)
+        best, most = None, self.times / 4
+        for role, hits in self.roles.items():
+            if hits > most and (target := _play(role, episode, cues, self._moves_on())):
+                best, most = target, hits
+        # A role wins a tie, since only a role carries over. One sighting does not fix a target.
+        for target, hits in self.fixed.items():
+            if hits > most and hits > 1:
+                best, most = target, hits
+        if best is None and self.times > 1 and cues.targets:
+            return cues.targets[0]
+        return best
+
+    def _question(self, place: str | None, answered: str | None) -> str | None:
+        usable = [text for text in reversed(self.fixed) if place or PLACEHOLDER not in text]
+        usable.sort(key=self.fixed.__getitem__, reverse=True)
+        texts = (text.replace(PLACEHOLDER, place or "") for text in usable)
+        return next((text for text in texts if text != answered), None)
 
     def _moves_on(self) -> bool:
         return 2 * self.roles.get(SAME, 0) < self.roles.get(ATTENTION, 0)
@@ -62,9 +67,15 @@ def _subject(episode: Episode, cues: Cues) -> str | None:
     return cues.targets[0] if cues.targets else episode.target
 
 
+def _bare(name: str) -> str:
+    return name.casefold().replace("-", " ").replace("_", " ")
+
+
 def _play(role: str, episode: Episode, cues: Cues, moves_on: bool) -> str | None:
     if role == SAME:
         return episode.target
+    if role == NAMESAKE:
+        return _bare(episode.name).title()
     if role == ATTENTION:
         return next((t for t in cues.targets if not (moves_on and t == episode.target)), None)
     value = episode.context.get(role.removeprefix(CONTEXT))
