@@ -30,7 +30,8 @@ class Roster(Struct):
 
     def record(self, commander: str, advice: str | None, action: str) -> None:
         # Kept in order of last decision.
-        own = self.scores[commander] = self.scores.pop(commander, None) or Score()
+        own = self.scores.pop(commander) if commander in self.scores else Score()
+        self.scores[commander] = own
         for score in (own, self.overall):
             score.decisions += 1
             if advice is not None:

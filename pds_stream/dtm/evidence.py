@@ -1,6 +1,7 @@
 """The merged state that best accounts for a forecast, to be cited as its reason."""
 
-import numpy as np
+from math import sqrt
+
 from msgspec import Struct
 
 from pds_stream.dtm.habit import Forecast
@@ -25,24 +26,21 @@ def strongest_evidence(forecast: Forecast, column: int, crowded: bool) -> Eviden
     In a crowded team a column names one action only among the states that share a last action.
     """
     counts = forecast.counts
-    times = counts[:, column]
-    strengths = ((times - np.sqrt(times)) / (counts[:, TOTAL] + 3)).tolist()
+    times, totals = counts[:, column].tolist(), counts[:, TOTAL].tolist()
     best, strongest, end = None, -1.0, 0
     for scope, levels in forecast.groups:
         start, end = end, end + len(levels)
         if crowded and scope[1] is None:
             continue
-        plain = len(levels)
-        while plain and levels[plain - 1][0] not in PLAIN_KINDS:
-            plain -= 1
-        if not plain:
-            continue
-        strength = max(strengths[start : start + plain])
-        row = strengths.index(strength, start)
-        if scope[1] is not None:
-            strength += 0.02  # Of two equal accounts, that which names the last action says more.
-        if scope[0] != TEAM and times[row] >= ENOUGH_OF_ONES_OWN:
-            strength += 1
-        if strength > strongest and times[row] >= 0.5:
-            best, strongest = (scope, levels[row - start], row), strength
+        # Of two equal accounts, that which names the last action says more.
+        bonus, own = 0.0 if scope[1] is None else 0.02, scope[0] != TEAM
+        for row, level in enumerate(levels, start):
+            if level[0] not in PLAIN_KINDS:
+                break
+            count = times[row]
+            strength = (count - sqrt(count)) / (totals[row] + 3) + bonus
+            if own and count >= ENOUGH_OF_ONES_OWN:
+                strength += 1
+            if strength > strongest and count >= 0.5:
+                best, strongest = (scope, level, row), strength
     return best and Evidence(best[0], best[1], counts[best[2]].tolist())

@@ -1,9 +1,9 @@
 """What a commander tends to do next, from the DTM merged at many levels."""
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from pds_stream.dtm.delay import BATCH_RATE
+from pds_stream.dtm.delay import BATCH_RATE, Queue
 from pds_stream.dtm.episodes import Episode, Pending
 from pds_stream.dtm.junctions import Junctions, Passage
 from pds_stream.dtm.levels import (
@@ -22,7 +22,8 @@ from pds_stream.dtm.telltales import Trust, telltale_lifts
 from pds_stream.settings.habit import HabitSettings
 
 PRIOR_FLOOR = 1e-4
-UNREPEATED = 0.3  # Being common elsewhere is a poor reason to do again what was just done.
+CERTAIN = 0.965
+UNREPEATED = 1.2  # Being common elsewhere is a poor reason to do again what was just done.
 DISMISSAL = 3.0  # A refusal is rare and deliberate, so it moves the weights as far as this many.
 _LOCAL = 1  # The position of the row that holds all decisions after the last action.
 
@@ -36,7 +37,7 @@ class Forecast(Struct, gc=False):
     last: str
     groups: list[Group]
     legend: dict[int, str]
-    probabilities: np.ndarray
+    probabilities: list[float]
     novelty: float
     counts: np.ndarray
 
@@ -67,22 +68,33 @@ class Habit:
         rows = self._rows(groups, keep)
         cells = table.cells.take(rows, axis=0)
         counts = table.counts(cells)
-        prior, lifts = self._prior(counts), self._lifts(groups, counts)
-        if keep:
-            telling = b"" if lifts is None else lifts.tobytes()
-            episode.pending = Pending(
-                person, table.generation, rows.tobytes(), prior.tobytes(), telling
-            )
+        if junctions.crowded:
+            prior = prior_odds(counts[_LOCAL : _LOCAL + PATHS + 1], 0.0)
+        else:
+            prior = prior_odds(counts[: _LOCAL + PATHS + 1], PRIOR_FLOOR)
+        lifts = telltale_lifts(groups, counts, junctions.decisions, junctions.crowded)
         activity = self._mixture.activate(cells, table.families.take(rows), table.width)
         if lifts is not None:
             activity.scores += self._trust.scores(lifts)
-        junction = junctions.at.get(last)
+        junction, odds = junctions.at.get(last), prior
         if junction is not None and junction.lift is not None:
-            prior *= junction.lift[: table.width]
-        if (junction is None or last not in junction.passages) and last in junctions.usage:
-            prior[junctions.usage[last].home] *= 1.0 if junctions.crowded else UNREPEATED
+            odds = prior * junction.lift[: table.width]
+        repeated = junction is not None and last in junction.passages
+        if not (repeated or junctions.crowded) and last in junctions.usage:
+            activity.scores[junctions.usage[last].home] -= UNREPEATED
+        by_column = chances(activity.scores, odds).tolist()
         legend, novelty = junctions.candidates(junction)
-        return Forecast(last, groups, legend, chances(activity.scores, prior), novelty, counts)
+        if keep:
+            highest = max(by_column)
+            episode.pending = Pending(
+                person=person,
+                generation=table.generation,
+                rows=rows.tobytes(),
+                prior=prior.tobytes(),
+                lifts=b"" if lifts is None else lifts.tobytes(),
+                certain=legend.get(by_column.index(highest)) if highest > CERTAIN else None,
+            )
+        return Forecast(last, groups, legend, by_column, novelty, counts)
 
     def _rows(self, groups: list[Group], claim: bool) -> np.ndarray:
         find = self._table.claim if claim else self._table.find
@@ -90,14 +102,6 @@ class Habit:
         for scope, levels in groups:
             rows += find(scope, levels)
         return np.array(rows, np.intp)
-
-    def _prior(self, counts: np.ndarray) -> np.ndarray:
-        if self.junctions.crowded:
-            return prior_odds(counts[_LOCAL : _LOCAL + PATHS + 1], 0.0)
-        return prior_odds(counts[: _LOCAL + PATHS + 1], PRIOR_FLOOR)
-
-    def _lifts(self, groups: list[Group], counts: np.ndarray) -> np.ndarray | None:
-        return telltale_lifts(groups, counts, self.junctions.decisions, self.junctions.crowded)
 
     def learn(
         self,
@@ -121,51 +125,58 @@ class Habit:
         column, queue = passage.column, junction.queue
         if column == table.width:
             table.widen()
-        rows, prior, lifts = self._as_advised(person, episode, cues)
+        pending = self._as_advised(person, episode, cues)
+        rows = np.frombuffer(pending.rows, np.intp)
         cells = table.cells.take(rows, axis=0)
-        counts = table.counts(cells)
-        if known:
-            activity = self._mixture.activate(cells, table.families.take(rows), table.width)
-            # A batch under way explains part of the decision, and must not be blamed on context.
-            batch = queue.batch_scores(counts[_LOCAL]) if queue.lag > queue.decisions else None
-            if batch is not None:
-                activity.scores += queue.batching.value * batch
-            if lifts is not None:
-                activity.scores += self._trust.scores(lifts)
-            error = chances(activity.scores, prior)
-            error[column] -= 1
-            if batch is not None:
-                queue.batching.turn(float(error.dot(batch)), BATCH_RATE)
-            if lifts is not None:
-                self._trust.correct(lifts, error, weight)
-            self._mixture.correct(cells, activity, error, weight * queue.pace())
-        counts[:, : column + 1 : column] += weight  # TOTAL and the action's column.
+        if known and action != pending.certain:
+            self._correct(cells, rows, pending, queue, column, weight)
+        table.tally(cells, column, weight)
         table.cells[rows] = cells
         if episode.steps:
             passage.wait += max(time - episode.time, 0.0)
             queue.decide(column, min(episode.arrival, queue.decisions))
         return passage
 
-    def _as_advised(
-        self, person: str | None, episode: Episode, cues: Cues
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-        """The rows and the prior of the time. Today's prior would hold the rest of the batch."""
-        table, pending = self._table, episode.pending
+    def _as_advised(self, person: str | None, episode: Episode, cues: Cues) -> Pending:
+        """What the advice rested on. A prior made now would hold the rest of this batch."""
+        pending, generation = episode.pending, self._table.generation
         if pending is None or not (cues is episode.cues or cues == episode.cues):
-            groups = _groups(person, episode, cues)
-            rows = self._rows(groups, claim=True)
-            counts = table.counts(table.cells.take(rows, axis=0))
-            return rows, self._prior(counts), self._lifts(groups, counts)
-        if pending.generation == table.generation and pending.person == person:
-            rows = np.frombuffer(pending.rows, np.intp)
-        else:
+            self.forecast(person, episode, cues, keep=True)
+            assert episode.pending is not None
+            return episode.pending
+        if pending.generation != generation or pending.person != person:
             rows = self._rows(_groups(person, episode, cues), claim=True)
-        prior = np.frombuffer(pending.prior, np.float32)
+            return structs.replace(pending, rows=rows.tobytes(), certain=None)
+        return pending
+
+    def _correct(
+        self,
+        cells: np.ndarray,
+        rows: np.ndarray,
+        pending: Pending,
+        queue: Queue,
+        column: int,
+        weight: float,
+    ) -> None:
+        table = self._table
+        activity = self._mixture.activate(cells, table.families.take(rows), table.width)
+        prior, lifts, batch = np.frombuffer(pending.prior, np.float32), None, None
         if newer := table.width - len(prior):
             prior = np.pad(prior, (0, newer), constant_values=PRIOR_FLOOR**0.5)
-        if newer or not pending.lifts:
-            return rows, prior, None
-        return rows, prior, np.frombuffer(pending.lifts, np.float32).reshape(2, -1)
+        elif pending.lifts:
+            lifts = np.frombuffer(pending.lifts, np.float32).reshape(2, -1)
+            activity.scores += self._trust.scores(lifts)
+        if queue.lag > queue.decisions:
+            # A batch under way explains part of the decision, and must not be blamed on context.
+            batch = queue.batch_scores(table.counts(cells)[_LOCAL])
+            activity.scores += queue.batching.value * batch
+        error = chances(activity.scores, prior)
+        error[column] -= 1
+        if batch is not None:
+            queue.batching.turn(float(error.dot(batch)), BATCH_RATE)
+        if lifts is not None:
+            self._trust.correct(lifts, error, weight)
+        self._mixture.correct(cells, activity, error, weight * queue.pace())
 
     def discourage(self, person: str | None, episode: Episode, action: str) -> None:
         """Lower an action's odds in this state, for this person alone. No count changes."""
@@ -179,7 +190,7 @@ class Habit:
         cells = table.cells.take(rows, axis=0)
         activity = self._mixture.activate(cells, table.families.take(rows), table.width)
         # The slope of -log(1 - p): towards the other actions, in proportion to their odds.
-        error = -forecast.probabilities
+        error = -np.array(forecast.probabilities, np.float32)
         error[column] = 0
         error *= forecast.probabilities[column] / (-error.sum() or 1.0)
         error[column] = -error.sum()

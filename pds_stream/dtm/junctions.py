@@ -92,18 +92,15 @@ class Junctions(Struct):
     legend: dict[int, str] = {}
     leaders: list[str] = []
     named: int = 0
+    crowded: bool = False
     decisions: int = 0
     total: float = 0.0
     singles: int = 0
     single_passages: int = 0
 
-    @property
-    def crowded(self) -> bool:
-        return self.named >= COLUMNS
-
     def candidates(self, junction: Junction | None) -> tuple[dict[int, str], float]:
         """The actions that have a column here, and the chance that the next is none of them."""
-        if self.named < COLUMNS:
+        if not self.crowded:
             return self.legend, (self.singles + 0.5) / (self.decisions + 1.5)
         if junction is None or not junction.legend:
             return {}, 1.0
@@ -161,6 +158,7 @@ class Junctions(Struct):
         usage = self.usage[action] = Usage(self.named % (COLUMNS - 1) + 1)
         self.named += 1
         self.singles += 1
+        self.crowded = self.named >= COLUMNS
         if not self.crowded:
             self.legend[usage.home] = action
         return usage
@@ -193,7 +191,7 @@ class Junctions(Struct):
             if times < 2 or times < COURSE_SHARE * passage.continued:
                 break
             steps += (passage.usual,)
-            passage, action = self.passage(action, passage.usual), passage.usual
+            passage, action = self.passage(action, steps[-1]), steps[-1]
         return steps
 
     def retire(self, actions: set[str]) -> dict[str, list[int]]:

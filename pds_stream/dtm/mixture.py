@@ -19,6 +19,7 @@ RATE = 0.04
 RATE_DAMPING = 0.27
 GATE_RATE = 0.22
 MAX_STEP = 0.7  # The most that the gated rates of one decision may add up to.
+GATES_SETTLED, GATE_STRIDE = 3_000, 3  # Gates move slowly, so later a sample is enough.
 GATE_FLOOR = 0.05
 NEGLIGIBLE = 0.003  # A squared error below this teaches too little to be worth the time.
 
@@ -26,6 +27,7 @@ _random = Random(0)
 _SPREAD = np.array([[_random.uniform(-1, 1) for _ in range(COLUMNS)] for _ in range(HIDDEN)])
 _PROJECTION = np.vstack([_SPREAD, np.eye(COLUMNS)]).astype(np.float32)
 _FLOORS = np.array([0] * HIDDEN + [-np.inf] * COLUMNS, np.float32)
+_CEILING = np.array(60, np.float32)  # Keeps the odds within single precision.
 _BY_WIDTH = [
     (_PROJECTION[: HIDDEN + width, :width].copy(), _FLOORS[: HIDDEN + width])
     for width in range(COLUMNS + 1)
@@ -44,11 +46,12 @@ def prior_odds(counts: np.ndarray, floor: float) -> np.ndarray:
         shares.append(left)
         left *= BACK_OFF
     shares.reverse()
-    prior: np.ndarray = np.array(shares, np.float32) @ counts
+    prior: np.ndarray = np.array(shares, np.float32).dot(counts)
     if floor:
         prior += floor
     prior[TOTAL] = 0
-    return np.sqrt(prior, out=prior)
+    np.sqrt(prior, prior)
+    return prior
 
 
 class Activity(Struct, gc=False):
@@ -65,11 +68,13 @@ class Gates(Struct):
 
     families: np.ndarray
     values: np.ndarray
+    corrections: int
 
 
 class Mixture:
     def __init__(self) -> None:
         self._gates, self._squares = np.ones((2, FAMILIES), np.float32)
+        self._corrections = 0
 
     def activate(self, cells: np.ndarray, families: np.ndarray, width: int) -> Activity:
         projection, floors = _BY_WIDTH[width]
@@ -87,33 +92,39 @@ class Mixture:
         projection, floors = _BY_WIDTH[len(error)]
         slope = projection.dot(error)
         slope *= activity.sums >= floors
-        weights, squares, families = cells[:, : len(slope)], cells[:, -1], activity.families
-        blame = weights @ slope
+        weights, squares = cells[:, : len(slope)], cells[:, -1]
+        self._corrections += 1
+        if self._corrections < GATES_SETTLED or self._corrections % GATE_STRIDE == 0:
+            self._regate(activity.families, weights @ slope, weight)
+        squares += size
+        rates = np.reciprocal(np.sqrt(squares + RATE_DAMPING))
+        # Many fresh rows at once would make one decision look like a law.
+        rate = min(RATE, MAX_STEP / float(rates.dot(activity.gates)))
+        slope *= rate * weight
+        weights -= rates[:, None].dot(slope[None])
+
+    def _regate(self, families: np.ndarray, blame: np.ndarray, weight: float) -> None:
         np.add.at(self._squares, families, blame * blame)
         blame *= -GATE_RATE * weight
         np.add.at(self._gates, families, blame / np.sqrt(self._squares.take(families)))
         self._gates[families] = np.maximum(self._gates.take(families), GATE_FLOOR)
-        squares += size
-        rates = (squares + RATE_DAMPING) ** -0.5
-        # Many fresh rows at once would make one decision look like a law.
-        rate = min(RATE, MAX_STEP / float(rates.dot(activity.gates)))
-        weights -= rates[:, None] * (slope * (rate * weight))
 
     def snapshot(self) -> Gates:
         both = np.array([self._gates, self._squares])
         moved = np.flatnonzero((both != 1).any(axis=0))
-        return Gates(moved, both[:, moved])
+        return Gates(moved, both[:, moved], self._corrections)
 
     @classmethod
     def restore(cls, state: Gates) -> "Mixture":
         mixture = cls()
         mixture._gates[state.families], mixture._squares[state.families] = state.values
+        mixture._corrections = state.corrections
         return mixture
 
 
 def chances(scores: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Probabilities by column. All are zero where the prior rules every column out."""
-    odds: np.ndarray = np.exp(np.minimum(scores, 60), dtype=np.float64)
+    odds: np.ndarray = np.exp(np.minimum(scores, _CEILING))
     odds *= prior
     odds /= sum(odds.tolist()) or 1.0
-    return odds.astype(np.float32)
+    return odds

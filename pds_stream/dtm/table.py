@@ -55,6 +55,11 @@ class Table:
     def counts(self, cells: np.ndarray) -> np.ndarray:
         return cells[:, HIDDEN + self.width : -1]
 
+    def tally(self, cells: np.ndarray, column: int, weight: float) -> None:
+        first = HIDDEN + self.width
+        cells[:, first + TOTAL] += weight
+        cells[:, first + column] += weight
+
     def find(self, scope: Scope, levels: list[Level]) -> list[int]:
         return [*map(self._scopes.get(scope, _NO_ROWS).get, levels, repeat(BLANK))]
 
@@ -114,7 +119,7 @@ class Table:
         scopes = (self._scopes[owner, last] for owner in self._owners.get(last, ()))
         rows = [row for known in scopes for row in known.values()]
         cells = [HIDDEN + offset + column for offset in (0, self.width) for column in columns]
-        self.cells[np.ix_(np.array(rows, np.intp), cells)] = 0
+        self.cells[np.array(rows, np.intp)[:, None], cells] = 0
 
     def copy_counts(self, person: str, wanted: Callable[[Level], bool]) -> None:
         """Credit the team's decisions so far to the one person who made them."""
