@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from importlib.metadata import version
 from pathlib import Path
 from typing import BinaryIO
 
@@ -99,7 +98,7 @@ class FeedWatch:
     def _download(self, file: BinaryIO) -> dict[str, str] | None:
         """Save the reply, and give the next request's conditions. None means no change."""
         headers = {
-            "User-Agent": f"pds-stream/{version('pds-stream')}",
+            "User-Agent": "pds-stream",
             "Accept-Encoding": "gzip",  # Saved as it comes; the reader unzips it within limits.
             **json.loads(self._cursor.mark(self._key) or "{}"),
         }

@@ -7,7 +7,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\ufff
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # A spreadsheet that splits at semicolons would start a new cell after one.
 _FORMULA = re.compile('(^|;)(?=[ "]*[=+\\-@\uff1d\uff0b\uff0d\uff20])')
-_MARKDOWN = re.compile(r"[\\`*_\[\]#|~$@{}]|:(?=//)|(?<=www)\.|^[+=-]|(?<=\d)[.)](?= )", re.I)
+_MARKDOWN = re.compile(r"[\\`*_\[\]#|~$@{}]|:(?=//)|(?<=www)\.|^[+=-]|(?<=\d)[.)](?= |$)", re.I)
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _WEB_LINK = re.compile(r"https?://\S+", re.IGNORECASE)
 
