@@ -1,6 +1,7 @@
 """What programs beside the daemon need: publishing events and following topics."""
 
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from typing import Generic, NamedTuple, Self, TypeVar
@@ -14,7 +15,13 @@ from pds_stream.records.events import Document, Event
 from pds_stream.records.messages import Message, Rejected
 from pds_stream.settings.kafka import KafkaSettings
 from pds_stream.stream.archive import Archive, Record, origin_of
-from pds_stream.stream.connection import discard, explained, open_consumer, open_producer
+from pds_stream.stream.connection import (
+    Unreachable,
+    discard,
+    explained,
+    open_consumer,
+    open_producer,
+)
 from pds_stream.stream.envelope import Damaged, unseal
 from pds_stream.stream.journal import Entry
 from pds_stream.stream.topics import Topic, find_topics
@@ -23,7 +30,7 @@ from pds_stream.stream.transactions import addressed
 Value = TypeVar("Value")
 Positions = Mapping[tuple[str, int], int]
 
-_UNCONFIRMED_BYTES = 8_000_000
+_UNCONFIRMED_BYTES = 2_000_000
 _MESSAGES = msgspec.json.Decoder(Message)
 
 
@@ -38,7 +45,7 @@ class Publisher:
         self._topics = find_topics(kafka)
         timeout_ms = round(kafka.timeout_seconds * 1000)
         self._producer = open_producer(kafka, linger_ms=2, delivery_timeout_ms=2 * timeout_ms)
-        self._unconfirmed: list[Future] = []
+        self._unconfirmed: deque[tuple[Future, int]] = deque()
         self._bytes = 0
 
     def __enter__(self) -> Self:
@@ -46,7 +53,7 @@ class Publisher:
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         with closing(self):
-            if not isinstance(error, KeyboardInterrupt) and self._unconfirmed:
+            if not isinstance(error, Unreachable):
                 self.flush()
 
     def send(self, item: Event | Rejected, ordered: bool = True) -> None:
@@ -61,20 +68,28 @@ class Publisher:
             self._send(topic, item.team.encode(), msgspec.json.encode(item), number)
 
     def flush(self) -> None:
-        futures, self._unconfirmed, self._bytes = self._unconfirmed, [], 0
-        with explained(self._kafka):
-            for future in futures:
-                future.get(3 * self._kafka.timeout_seconds)
+        while self._unconfirmed:
+            self._confirm_oldest()
 
     def close(self) -> None:
         discard(self._producer)
 
     def _send(self, topic: str, key: bytes | None, value: bytes, partition: int | None) -> None:
+        # Looking at each outcome as it comes stops a slow feed at its first loss.
+        while self._unconfirmed and (
+            self._unconfirmed[0][0].is_done or self._bytes > _UNCONFIRMED_BYTES
+        ):
+            self._confirm_oldest()
         with explained(self._kafka):
-            self._unconfirmed.append(self._producer.send(topic, value, key, partition=partition))
-        self._bytes += len(value) + 1_000  # A future weighs something too.
-        if self._bytes > _UNCONFIRMED_BYTES:
-            self.flush()
+            future = self._producer.send(topic, value, key, partition=partition)
+        self._unconfirmed.append((future, len(value)))
+        self._bytes += len(value)
+
+    def _confirm_oldest(self) -> None:
+        future, size = self._unconfirmed.popleft()
+        self._bytes -= size
+        with explained(self._kafka):
+            future.get(3 * self._kafka.timeout_seconds)
 
 
 def publish(kafka: KafkaSettings, items: Iterable[Event | Rejected]) -> None:

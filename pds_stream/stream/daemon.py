@@ -1,6 +1,7 @@
 """A worker: the two stages, each on a thread, and a watch on their progress."""
 
 import logging
+import multiprocessing
 import threading
 import time
 
@@ -52,6 +53,8 @@ def run_worker(config: Configuration, stop: threading.Event, accept_loss: bool =
         thread.join(max(0.0, deadline - time.monotonic()))
         if thread.is_alive():
             log.warning("leaving a batch to the next worker", extra={"stage": work.name})
+    for child in multiprocessing.active_children():
+        child.kill()  # Python would wait for it.
     if errors:
         raise errors[0]
     log.info("stopped")

@@ -131,14 +131,15 @@ class Learning:
     def tend(self, lease: Lease, stopping: bool) -> None:
         """Save snapshots when they are due. They change no message, so the clock may decide."""
         book = self._books[lease.partition]
+        moved = book.changed or lease.position > book.manifest.offset
         due = (
-            stopping
+            (stopping and moved)
             or book.erased
             or book.unsaved >= self._daemon.snapshot_events
+            # Even when idle: Kafka compacts a segment only once a later write has closed it.
             or time.monotonic() - book.saved_at >= self._daemon.snapshot_seconds
         )
-        moved = book.changed or lease.position > book.manifest.offset
-        if due and moved and lease.position >= lease.checkpoint.offset:
+        if due and lease.position >= lease.checkpoint.offset:
             self._save(lease, book)
 
     def _load(self, name: str, payload: bytes) -> str | None:
@@ -174,4 +175,4 @@ class Learning:
             "bytes": sum(len(snapshot.payload) for snapshot in snapshots),
             "seconds": round(time.monotonic() - started, 2),
         }
-        log.info("saved snapshots", extra=details)
+        log.log(logging.INFO if snapshots else logging.DEBUG, "saved snapshots", extra=details)

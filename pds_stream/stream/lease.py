@@ -25,6 +25,7 @@ class Lease:
     writer: Writer
     checkpoint: Checkpoint
     position: int
+    committed_at: float = 0
 
 
 @dataclass(slots=True)

@@ -34,6 +34,8 @@ STRIKES = 3
 _POLL_MS = 500
 _REPORT_SECONDS = 2
 _RETRY_SECONDS = 1
+# Checkpoints are sought from their topic's end, so an idle partition's is written again this often.
+_REFRESH_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
@@ -175,7 +177,6 @@ class Stage:
             skipped = tuple(skip for skip in stored.skipped if first <= skip < offset)
             lease.checkpoint = replace(stored, offset=offset, skipped=skipped)
             lease.position = self._work.take(lease, archive)
-            # Written even if unchanged: it keeps the next search for it short.
             self._commit(lease, Output([]), offset)
 
     def _release(self, partitions: Collection[TopicPartition]) -> None:
@@ -191,6 +192,8 @@ class Stage:
             if end > lease.position:
                 for records, until in self._batches(partition, fetched.get(partition, []), end):
                     self._advance(lease, records, until)
+            elif time.monotonic() > lease.committed_at + _REFRESH_SECONDS:
+                self._commit(lease, Output([]), lease.checkpoint.offset)
             self._work.tend(lease, stopping=False)
         self.last_turn = time.monotonic()
 
@@ -235,7 +238,7 @@ class Stage:
         mark = checkpoint.addressed(lease.partition, lease.topics)
         lease.writer.write([*output.entries, *messages, mark])
         lease.writer.commit()
-        lease.checkpoint = checkpoint
+        lease.checkpoint, lease.committed_at = checkpoint, time.monotonic()
         self.committed = self.committed | {lease.partition: offset}
         log.debug("committed", extra={"next": origin_of(lease.partition, offset)})
         for message in output.messages:
