@@ -1,0 +1,3 @@
+from tests.broker import broker, kafka, workers
+
+__all__ = ["broker", "kafka", "workers"]
