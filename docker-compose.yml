@@ -1,6 +1,7 @@
 # Kafka, the daemon and the console on one machine:
 #   docker compose up --build
 #   docker compose run --rm daemon feed haiyan --bootstrap kafka:19092
+#   docker compose run --rm console token default --data /data   (to sign in on 127.0.0.1:8080)
 # Ports are published on 127.0.0.1 alone, because this Kafka asks for no login.
 name: pds-stream
 

@@ -48,10 +48,11 @@ class Archive:
 
     def end(self, partition: TopicPartition) -> int:
         """Past all that is written. The committed end may hide behind an open transaction."""
-        return self.ends([partition])[partition]
+        return int(self._all.end_offsets([partition])[partition])
 
     def ends(self, partitions: Collection[TopicPartition]) -> Mapping[TopicPartition, int]:
-        return dict(self._all.end_offsets(list(partitions)))
+        # Asked for several at once, kafka-python fails on any whose leader it has yet to learn.
+        return {partition: self.end(partition) for partition in partitions}
 
     def read(self, partition: TopicPartition, start: int, end: int) -> Iterator[Record]:
         """The committed records in [start, end). One read at a time."""

@@ -162,7 +162,8 @@ def _follow(
     with explained(kafka), open_consumer(kafka) as consumer:
         consumer.assign(partitions)
         edge = consumer.end_offsets if positions is None else consumer.beginning_offsets
-        for partition, offset in edge(partitions).items():
+        for partition in partitions:
+            offset = edge([partition])[partition]
             consumer.seek(partition, (positions or {}).get(partition, offset))
         yield []  # Tells the caller that nothing published from now on will be missed.
         while not stop.is_set():

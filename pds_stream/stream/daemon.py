@@ -5,9 +5,6 @@ import multiprocessing
 import threading
 import time
 
-from kafka.errors import KafkaError
-
-from pds_stream.errors import PdsError
 from pds_stream.settings.configuration import Configuration
 from pds_stream.stream.archive import Archive
 from pds_stream.stream.health import Health, serve_health
@@ -16,7 +13,7 @@ from pds_stream.stream.learning import Learning
 from pds_stream.stream.lease import Work
 from pds_stream.stream.stage import Stage
 
-_WATCH_SECONDS = 1
+_WATCH_SECONDS = 2
 _STOP_SECONDS = 45
 
 log = logging.getLogger(__name__)
@@ -69,5 +66,5 @@ def _watch(config: Configuration, health: Health, stop: threading.Event) -> None
                 while not stop.wait(_WATCH_SECONDS):
                     committed = health.committed()
                     health.observe(committed, archive.ends(committed))
-        except (KafkaError, PdsError) as error:
+        except Exception as error:  # If this thread ended, a stall would go unseen.
             log.warning("Kafka does not answer; retrying", extra={"cause": str(error)})

@@ -1,6 +1,7 @@
 """Looking back at one team, without disturbing the daemon."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -32,7 +33,7 @@ def load_team(kafka: KafkaSettings, name: str) -> "Team":
             stored = load_snapshot(archive, store, shelf, partial(teams.load, name))
             start = stored.resume if stored else shelf.born
         if start < archive.start(topics.journal.partition_of(name)):
-            raise PdsError(f"retention has deleted entries of team {name!r} that no snapshot holds")
+            raise _gone(name)
         for entry in _entries(archive, topics, name, start):
             teams.step(entry)
     if name not in teams.by_name:
@@ -63,6 +64,38 @@ def read_timeline(kafka: KafkaSettings, name: str, allow_partial: bool = False) 
         raise _unknown(topics, name)
 
 
+@dataclass(slots=True)
+class Opening:
+    """Where a program that folds the journal itself must begin, to agree with the daemon.
+
+    `teams` has the snapshot, and the offset to resume from, of each team whose first entries are
+    gone. `starts` has each partition's first offset, and `skipped` the entries to leave out.
+    """
+
+    teams: dict[str, tuple[bytes, int]] = field(default_factory=dict)
+    starts: dict[int, int] = field(default_factory=dict)
+    skipped: set[tuple[int, int]] = field(default_factory=set)
+
+
+def opening(kafka: KafkaSettings) -> Opening:
+    topics, found = find_topics(kafka), Opening()
+    with explained(kafka), Archive(kafka) as archive:
+        checkpoints = read_checkpoints(archive, topics, topics.journal.partitions)
+        found.skipped = {(p.partition, at) for p, c in checkpoints.items() for at in c.skipped}
+        for journal, store in zip(
+            topics.journal.partitions, topics.snapshots.partitions, strict=True
+        ):
+            start = found.starts[journal.partition] = archive.start(journal)
+            for name, shelf in read_manifest(archive, store).teams.items():
+                if shelf.born < start:
+                    payloads: list[bytes] = []
+                    stored = load_snapshot(archive, store, shelf, payloads.append)
+                    if stored is None or stored.resume < start:
+                        raise _gone(name)
+                    found.teams[name] = payloads[-1], stored.resume
+    return found
+
+
 def _entries(archive: Archive, topics: Topics, name: str, start: int) -> Iterator[Entry]:
     partition, key = topics.journal.partition_of(name), name.encode()
     end = archive.end(partition)
@@ -75,3 +108,7 @@ def _entries(archive: Archive, topics: Topics, name: str, start: int) -> Iterato
 
 def _unknown(topics: Topics, name: str) -> PdsError:
     return PdsError(f"{topics.journal.name} has no events of team {name!r}. Check --team.")
+
+
+def _gone(name: str) -> PdsError:
+    return PdsError(f"retention has deleted entries of team {name!r} that no snapshot holds")

@@ -19,6 +19,7 @@ from kafka.errors import KafkaError
 from kafka.structs import MemberState
 from msgspec.structs import replace
 
+from pds_stream.errors import PdsError
 from pds_stream.records.messages import Rejected
 from pds_stream.settings.configuration import Configuration
 from pds_stream.stream import metrics
@@ -86,6 +87,12 @@ class Stage:
                     log.warning("retrying", extra={"stage": self.name, "cause": str(error)})
                 except Crashed as crash:
                     self._note(crash)
+                except PdsError:
+                    raise
+                except Exception:  # Not all of kafka-python's failures are KafkaErrors.
+                    metrics.RESTARTS.labels(self.name, "kafka").inc()
+                    log.exception("retrying", extra={"stage": self.name})
+                    self._work.close()
                 self._stop.wait(_RETRY_SECONDS)
         finally:
             self._work.close()

@@ -5,8 +5,8 @@ from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
 import msgspec
-from pds_stream.engine import Engine
 
+from pds_stream.engine import Engine
 from pds_stream.records.events import Action, Outcome
 from pds_stream.stream.archive import Archive
 from pds_stream.stream.checkpoints import read_checkpoints

@@ -16,7 +16,7 @@ from pds_stream.records.validation import validate
 from pds_stream.settings.kafka import Secret
 from pds_stream.stream.client import publish
 from pds_stream.stream.connection import open_admin
-from pds_stream.stream.history import read_timeline
+from pds_stream.stream.history import opening, read_timeline
 from pds_stream.stream.topics import find_topics, topic_faults
 from tests.broker import address, until
 from tests.stream.helpers import (
@@ -58,6 +58,7 @@ def test_events_that_keep_crashing_are_rejected_and_leave_no_trace(kafka, worker
     assert "ZeroDivisionError" in reasons["reading-raises"]
     assert published(kafka) == replayed(good)
     assert list(read_timeline(kafka, "red")) == good
+    assert len(opening(kafka).skipped) == 2
 
     worker.kill()
     assert "Sent again: 2." in cli("rejects", "--resend", *address(kafka)).stderr

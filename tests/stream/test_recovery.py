@@ -11,7 +11,7 @@ from pds_stream.stream.archive import Archive
 from pds_stream.stream.client import publish
 from pds_stream.stream.connection import open_admin
 from pds_stream.stream.envelope import seal
-from pds_stream.stream.history import load_team
+from pds_stream.stream.history import load_team, opening
 from pds_stream.stream.snapshots import read_manifest
 from pds_stream.stream.topics import find_topics
 from pds_stream.stream.transactions import Outgoing, Writer
@@ -106,6 +106,9 @@ def test_erasure_reaches_snapshots_and_compacted_snapshots_stand_in_for_the_jour
         admin.delete_groups([f"{kafka.prefix}.reading", f"{kafka.prefix}.learning"])
     events += work(kafka, start(), decisions(20, start=60))
     assert published(kafka) == replayed(events)
+    payload, resume = opening(kafka).teams["red"]
+    assert b"benbenbenben" in payload
+    assert resume >= opening(kafka).starts[topics.journal.partition_of("red").partition] > 0
     assert "--partial" in cli("record", "--team", "red", *address(kafka)).stderr
 
 
