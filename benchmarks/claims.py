@@ -78,7 +78,7 @@ def overlaps(span: tuple[int, int] | None, labelled: dict) -> bool:
 def score_units(data: Path, part: str, errors: bool) -> list[Row]:
     """A pair is right when both spans overlap the labelled ones, or neither has a unit."""
     excerpts = read_lines(data / "text/humquant/number_unit_gold.jsonl")
-    excerpts = [e for e in excerpts if is_held_out(e["document"]) == (part == "held_out")]
+    excerpts = [e for e in excerpts if is_held_out(e["document"], 0.5) == (part == "held_out")]
     tally = Counter()
     for excerpt, doc in zip(excerpts, load_model().pipe(e["text"] for e in excerpts), strict=True):
         amounts, left = find_amounts(doc), list(excerpt["quantities"])

@@ -51,8 +51,8 @@ def texts(data: Path) -> Iterator[tuple[str, str, str]]:
             yield f"wikimpacts-{a}-{s}", article["source"], section["content"]
 
 
-def is_held_out(story: str) -> bool:
-    return random.Random(f"{SEED} {story}").random() < HELD_OUT_SHARE
+def is_held_out(story: str, share: float = HELD_OUT_SHARE) -> bool:
+    return random.Random(f"{SEED} {story}").random() < share
 
 
 def passages(data: Path) -> Iterator[Passage]:

@@ -45,7 +45,9 @@ _AT_SCALE = re.compile(
 _AFTER_THING = wordset("operations north south east west inland")
 _BY_FLOODWATER = re.compile("wash|swe|destroy|block|clos|down|collaps|clear|cut off")
 _NO_SIGN = re.compile(r"\bno (?:\w+ ){0,2}(?:reports?|signs?) of$")
-_PURPOSE = re.compile(r"\b(?:for|to|of|on|help|fund\w*|cost\w*)(?: the| be)?$")
+_STARTS = r"(?:beg[aiu]ns?|start(?:s|ed)|under ?way|continu(?:es|ing)|ongoing)"
+_DOING = re.compile(rf"\b(?:is|are|was|were|been|being|{_STARTS})(?: already| now| \w+ly)?$")
+_BEGINS = re.compile(rf"(?:(?!to |not |will |yet )[\w<>]+ ){{0,6}}{_STARTS}\b")
 _FEELING = re.compile(r"\b(?:i|i'm|im|we|we're|am|feel\w*|heart|those)(?: \w+){0,2}$")
 _INTENSIFIERS = wordset("very relatively generally extremely near nearly almost")
 _OF_ANYTHING = ("destroyed", "damaged", "flattened", "spared", "wiped out")
@@ -204,9 +206,19 @@ def _fact(sentence: Sentence, term: Match[Term]) -> list[Condition]:
         level = "light" if measure == "damage" and level in ("severe", "moderate") else ""
     elif measure == "damage" and not _is_of_a_place(sentence, term):
         return []
-    if not level or (measure == "recovery" and _PURPOSE.search(before)):
+    if not level or (measure == "recovery" and not _has_begun(sentence, term)):
         return []
     return [Condition(measure, level, term.first, term.first, stop)]
+
+
+def _has_begun(sentence: Sentence, term: Match[Term]) -> bool:
+    """Rebuilding is far more often paid for, planned or discussed than under way."""
+    before = sentence.phrase(term.first - 2, term.first)
+    if sentence[term.first].low in ("rebuilding", "rebuilt", "reconstruction", "rehabilitation"):
+        return bool(
+            _DOING.search(before) or _BEGINS.match(sentence.phrase(term.stop, term.stop + 8))
+        )
+    return not before.endswith(" to")
 
 
 def _stated_degree(sentence: Sentence, term: Match[Term]) -> tuple[str, int] | None:
@@ -231,7 +243,9 @@ def _is_of_a_place(sentence: Sentence, term: Match[Term]) -> bool:
     before = sentence.phrase(max(first, term.first - 7), term.first)
     if sentence[term.first - 1].low in ("the", "to", "in") and sentence[term.stop].tag == "NNS":
         return PLACE in after
-    if _FEELING.search(before):
+    if _FEELING.search(before) or (
+        said == "devastated" and after.startswith(("at ", "to ", "about "))
+    ):
         return False
     return said not in _OF_ANYTHING or bool(
         _AT_SCALE.search(before) or _AT_SCALE.match(after.removeprefix("the "))
@@ -252,7 +266,9 @@ def _judged(sentence: Sentence, condition: Condition) -> Condition | None:
     )
     if _NOT_YET.search(words) or awaited:
         return None
-    status: Status = "estimated" if _FEARED.search(words) else "reported"
+    status: Status = (
+        "estimated" if _FEARED.search(words) or after.startswith("feared") else "reported"
+    )
     if DENIES.search(sentence.phrase(opening, condition.first)) or IS_WRONG.search(after):
         status = "denied"
     return Condition(

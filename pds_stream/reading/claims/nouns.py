@@ -56,7 +56,7 @@ MEASUREMENTS = wordset(
 CURRENCIES = wordset("$ £ € ₱ ¥ ₹ usd php eur gbp rs")
 
 _LOOKS_HUMAN = re.compile(r".{3,}(?:men|man|folk|ists?|ians?|ees|ers|ors)")
-_NATIONALITY = re.compile(r"[A-Z][a-z]+(?:ans?|ese|is)")
+_NATIONALITY = re.compile(r"[A-Z][a-z]{2,}(?:ans|ese)")
 NOT_PEOPLE = (
     HAZARDS
     | wordset("cattle livestock poultry sheep fish deer geese oxen calves buffaloes")

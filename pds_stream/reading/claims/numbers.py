@@ -42,8 +42,13 @@ _OR_SO = re.compile(r"or so\b|odd\b|ish\b")
 _LABELS = wordset(
     "category cat signal no number magnitude mag intensity phase level route highway interstate "
     "day week table figure fig page part section sitrep update advisory bulletin aged age ages "
-    "covid grade class zone ward region camp flight version chapter step"
+    "covid grade class zone ward region camp flight version chapter step chart annex"
 )
+_SPELLED_LABELS = wordset("category signal phase level day aged")
+_BEFORE_PRONOUN = wordset("no not the this any every")
+_FRACTIONS = wordset("third thirds quarter quarters fifth fifths half")
+_AGE = re.compile(r"(?:- )?(?:year|yr|month) olds?\b")
+_OF_AGE = re.compile(r"\b(?:age of|children (?:under|below|over))$")
 _CLOCK = wordset("am pm utc gmt o'clock st nd rd th")
 _BEFORE_YEAR = wordset("in since during until till by from the early late mid year between and")
 _TOLLS = wordset("kills killed killing toll dead died deaths injured injures injuring missing")
@@ -76,6 +81,8 @@ def find_numbers(sentence: Sentence) -> list[Number]:
             index += 1
             continue
         _extend_to_range(sentence, number)
+        if sentence.phrase(number.stop, number.stop + 3) == f"( {number.value:.0f} )":
+            number.stop += 3  # "seven (7)"
         add_bound(sentence, number)
         index = number.stop
         if not (_is_label(sentence, number) or _is_cut_short(sentence, number)):
@@ -270,20 +277,23 @@ def _is_named(sentence: Sentence, index: int) -> bool:
 def _is_label(sentence: Sentence, number: Number) -> bool:
     first, after = number.first, sentence[number.stop]
     before = sentence[first - 1]
+    if _AGE.match(sentence.phrase(number.stop, number.stop + 3)) or _OF_AGE.search(
+        sentence.phrase(first - 3, first)
+    ):
+        return True
     if not sentence[first].low[0].isdecimal():
-        this_one = sentence[first].low == "one" and before.low in wordset(
-            "no not the this any every"
-        )
-        return this_one or before.low in wordset("category signal phase level day aged")
+        this_one = sentence[first].low == "one" and before.low in _BEFORE_PRONOUN
+        return this_one or after.low in _FRACTIONS or before.low in _SPELLED_LABELS
     gap = sentence.gap(first)
+    is_footnote = (
+        not gap and before.low == "." and not sentence.gap(first - 1) and after.text.istitle()
+    )
     return (
-        _is_named(sentence, first)
+        is_footnote
+        or _is_named(sentence, first)
         or (number.stop == first + 1 + 2 * bool(number.high) and is_year(sentence, first))
         or (after.low in MONTHS and after.text != "may" and number.value <= 31)
         or after.low in _CLOCK
-        or sentence.phrase(number.stop, number.stop + 3)
-        .lstrip("- ")
-        .startswith(("year old", "yr old"))
         or (before.text.isalpha() and (not gap or (gap == "-" and before.text.isupper())))
     )
 

@@ -13,7 +13,8 @@ from pds_stream.reading.claims.sentences import PLACE, Sentence, Text, Word, wor
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-MORE = wordset("more other additional further new")
+_MORE = wordset("more other additional further")
+_SHARE_ASIDE = re.compile(r"\( [\d.]+ (?:%|percent|per cent) \)")
 _DETERMINERS = wordset("the these those its their our all his her")
 # The tagger takes these for names in headlines.
 _NEVER_IN_A_UNIT = wordset(
@@ -21,6 +22,7 @@ _NEVER_IN_A_UNIT = wordset(
     "had the a an that who which when while across near via not now still so today yesterday "
     "tonight overnight nationwide said say says feared believed left remain per amid due than"
 ) | {*WEEKDAYS, *MONTHS}
+_OF = ("of", "of the", "out of", "out of the", "of those")
 _LONGEST_UNIT = 6
 _YEAR = re.compile(r"19\d\d|20\d\d")
 
@@ -76,7 +78,7 @@ def _unit_span(sentence: Sentence, quantity: Quantity) -> tuple[int, int] | None
         last = _noun_position(sentence, quantity.stop + 1, ())
         return None if last is None else (sentence[quantity.stop + 1].start, sentence[last].end)
     label = sentence[quantity.number.lead - 2]
-    labelled = sentence[quantity.number.lead - 1].low == ":" and label.tag == "NNS"
+    labelled = sentence[quantity.number.lead - 1].low in (":", "(") and label.tag in ("NN", "NNS")
     return (label.start, label.end) if labelled else None
 
 
@@ -85,11 +87,14 @@ def find_quantities(sentence: Sentence, cue_starts: Container[int] = ()) -> list
     quantities = [with_unit(sentence, number, cue_starts) for number in find_numbers(sentence)]
     for part, whole in itertools.pairwise(quantities):
         between = sentence.phrase(part.number.stop, whole.number.lead)
+        is_ratio = between in ("in", "in every") and part.number.value < whole.number.value <= 100
+        if is_ratio:
+            whole.kind = "share"  # "one in ten homes"
         # In "12 of the 50 dead were children" it is the 50 who are dead.
         continues = sentence[whole.stop + 1].low in ("are", "were", "was", "have", "had", "came")
         if whole.stop in cue_starts and (whole.noun is None or continues):
             continue
-        if part.noun is None and between in ("of", "of the", "out of", "out of the", "of those"):
+        if part.noun is None and (between in _OF or is_ratio):
             part.noun, part.kind, part.part = whole.noun, whole.kind, True
             part.unit_first, part.stop = whole.unit_first, whole.stop
     return quantities
@@ -102,7 +107,8 @@ def with_unit(sentence: Sentence, number: Number, cue_starts: Container[int]) ->
     is_share = percent == "per cent" or sentence[number.stop].low in ("%", "percent", "pct")
     if is_share:
         number.stop += 1 + (percent == "per cent")
-    index = sentence.skip(number.stop, MORE - {"new"})
+    aside = _SHARE_ASIDE.match(sentence.phrase(number.stop, number.stop + 5))
+    index = sentence.skip(number.stop + (len(aside[0].split()) if aside else 0), _MORE)
     quantity = Quantity(number, index, index, kind="share" if is_share else None)
     if sentence[index].low in MEASUREMENTS and not is_share:
         return Quantity(number, index, index + 1, sentence[index], "measurement")

@@ -17,7 +17,7 @@ LONGEST_SENTENCE = 700  # characters; a longer run is cut into pieces, which kee
 PLACE = "<place>"
 
 _BREAK = re.compile(
-    r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?:\s+|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|\n\s*"""
+    r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?:\s+|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|[\n•▪●]\s*"""
 )
 _ABBREVIATED = re.compile(
     r"(?:(?<![\w'’])(?<!\d )[a-z]|[ap]\.m|\b(?:mrs?|ms|dr|st[ao]?|mt|gov|govt|gen|sec|sen|rep|pres"

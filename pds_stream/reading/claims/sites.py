@@ -61,7 +61,7 @@ _ELSEWHERE_BEFORE = re.compile(
     r"(?<!blow )(?<!flights )to|towards?|approach\w*|nears|(?:head\w*|bound|left|leaving|leaves"
     r"|aim\w*|course) for|via|(?<!followed )by|than|since|(?:reporters|journalists|conference"
     r"|briefing|speaking|spoke|based|headquarters|embassy|said|statement|interview|spokes\w+"
-    r"|hospitals?|treated) (?:in|at|from)|(?:aid|team|teams|help|flights?"
+    r"|summit|meeting|treated) (?:in|at|from)|(?:aid|team|teams|help|flights?"
     rf"|supplies|ships?|troops|donations?) from|associated with|due to|unlike|except|excluding"
     rf"|not) {ADJECTIVES}$"
 )

@@ -116,6 +116,8 @@ def _own(
 
 
 def _is_tight(sentence: Sentence, stop: int, site: Site) -> bool:
+    if "#" in sentence.gap(site.first):
+        return False  # A closing hashtag is often there just to be seen.
     between = sentence.phrase(stop, site.first)
     return bool(re.fullmatch(rf"(?:from|of|\()? ?{ADJECTIVES}", between + " " * bool(between)))
 
