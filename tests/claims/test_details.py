@@ -111,6 +111,7 @@ def test_another_disasters_toll_is_marked(claims, text, compared):
         ("Twelve are confirmed dead.", "official", [True]),
         ("An official said 12 died.", "official", [False]),
         ("900 families (4,000 people) were displaced.", "unit", ["families", "people"]),
+        ("Families affected: 400", "unit", ["families"]),
         ("Some 300 displaced families live in tents.", "unit", ["families"]),
         ("Three children drowned and 40 people were hurt.", "subgroup", ["children", None]),
         ("600 homes were damaged or destroyed.", "combined", [True]),

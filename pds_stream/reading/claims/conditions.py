@@ -14,8 +14,9 @@ from pds_stream.records.claims import Status
 
 _NOT_YET = re.compile(
     r"\b(?:will|would|could|should|shall|won't|going to|expect\w*|forecast\w*|plan(?:s|ned|ning)?"
-    r"|if|unless|until|once|whether|in case|risk of|threat\w*|brac\w+|hop\w+|pray\w*|prepar\w+"
-    r"|may(?! have| \d)|might(?! have)|can|must|warn\w* of|drill|exercise|scenario|prevent|avoid)\b"
+    r"|if|unless|until|once|whether|in case|risk of|capable of|threat\w*|brac\w+|hop\w+|pray\w*"
+    r"|prepar\w+|may(?! have| \d)|might(?! have)|can|must|warn\w* of|drill|exercise|scenario"
+    r"|prevent|avoid)\b"
 )
 _FEARED = re.compile(
     r"\b(?:fear\w*|believed|thought|likely|probably|possibly|(?:may|might) have)\b"
@@ -44,7 +45,7 @@ _AT_SCALE = re.compile(
 )
 _AFTER_THING = wordset("operations north south east west inland")
 _BY_FLOODWATER = re.compile("wash|swe|destroy|block|clos|down|collaps|clear|cut off")
-_NO_SIGN = re.compile(r"\bno (?:\w+ ){0,2}(?:reports?|signs?) of$")
+_NO_SIGN = re.compile(r"\bno (?:\w+ ){0,2}(?:reports?|signs?) of(?: \w+)?$")
 _STARTS = r"(?:beg[aiu]ns?|start(?:s|ed)|under ?way|continu(?:es|ing)|ongoing)"
 _DOING = re.compile(rf"\b(?:is|are|was|were|been|being|{_STARTS})(?: already| now| \w+ly)?$")
 _BEGINS = re.compile(rf"(?:(?!to |not |will |yet )[\w<>]+ ){{0,6}}{_STARTS}\b")
@@ -163,6 +164,7 @@ def _states(
     leads = term.first < things[0].first
     first, stop = min(term.first, things[0].first), max(term.stop, things[-1].stop)
     negated = _is_negated(sentence, term.first)
+    negated = negated or bool(_NO_SIGN.search(sentence.phrase(first - 6, first)))
     negated = negated or (not leads and sentence[things[0].first - 1].low == "no")
     said = sentence.phrase(term.first, term.stop)
     if role == "fact" and said in ("destroyed", "wiped out", "cut off"):

@@ -4,6 +4,7 @@ from pds_stream.reading.claims.cues import Cue, Match, Use
 from pds_stream.reading.claims.ellipsis import borrowed_count
 from pds_stream.reading.claims.figures import AFTER_NO, Count, Figures, Topic
 from pds_stream.reading.claims.lookalikes import is_no_count
+from pds_stream.reading.claims.nouns import kind_of
 from pds_stream.reading.claims.predicates import cue_by_parse, following_cue
 from pds_stream.reading.claims.quantities import Quantity
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
@@ -79,7 +80,9 @@ class _Counter:
         sentence, stops = self._sentence, self._figures.stops
         lead = quantity.number.lead
         index = sentence.skip(lead - 1, _LABEL_MARKS | {"all"}, -1) + 1
-        labelled = sentence[index].low in _LABEL_MARKS and index in stops
+        labelled = sentence[index].low in _LABEL_MARKS
+        index -= labelled and index not in stops and kind_of(sentence[index - 1]) is not None
+        labelled = labelled and index in stops
         index -= 3 * (sentence.phrase(index - 3, index) == "a family of")
         listed = index not in stops
         cue = stops.get(self._list_start(index) if listed and quantity.noun else index)

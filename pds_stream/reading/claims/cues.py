@@ -102,7 +102,8 @@ _CUES: dict[str, dict[Use, str]] = {
         _VERB: "displaced, evacuated, uprooted, relocated, evacuate",
         Use.LEADS: "displace, displaces, displacing, evacuates, evacuating, uprooting, "
         "evacuation/evacuations/displacement of",
-        Use.FOLLOWS: "homeless, fled, flee, flees, fleeing, without shelter/homes, "
+        Use.FOLLOWS: "homeless, sheltered, hosted in, fled, flee, flees, fleeing, "
+        "without shelter/homes, "
         f"lost/lose {_THEIR} home/homes/houses, from/leave/left/abandon/abandoned their homes, "
         "out of their homes, from homes, in/into/to/inside/at shelters, "
         "in/into/to/inside/at evacuation/relief/displacement centres/centers/camps/sites/shelters, "

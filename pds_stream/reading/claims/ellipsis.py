@@ -3,7 +3,7 @@
 import re
 
 from pds_stream.reading.claims.cues import Use
-from pds_stream.reading.claims.figures import Count, Figures, Topic
+from pds_stream.reading.claims.figures import Count, Figures, Topic, topic_of
 from pds_stream.reading.claims.quantities import Quantity
 from pds_stream.reading.claims.sentences import wordset
 from pds_stream.reading.claims.stance import INSTEAD, IS_WRONG
@@ -46,13 +46,18 @@ def borrowed_count(
     left = sentence.phrase(before.stop if before else 0, number.lead)
     right = sentence.phrase(quantity.stop, quantity.stop + 14)
     lender: Count | Topic | None
-    if _is_other_figure(quantity, left, right):
-        lender = before or after or figures.earlier
+    corrects = (
+        left.endswith("but") and sentence.has(("not",), 0, number.lead) and _ENDS.match(right)
+    )
+    if corrects or _is_other_figure(quantity, left, right):
+        lender = before or after or topic_of([], figures.cues) or figures.earlier
     elif _is_list_item(figures, quantity, left, right):
         continues = _CONTINUES.search(sentence.phrase(0, quantity.stop + 2))
         lender = before or _heading(figures, quantity) or (figures.earlier if continues else None)
     elif before and {quantity.kind, before.unit} == {"people", "families"}:
         lender = before if _RESTATES.fullmatch(left) else None
+    elif before and (before.unit, quantity.kind) == ("buildings", "houses"):
+        lender = before if left.endswith("including") else None
     else:
         return None
     if lender is None:

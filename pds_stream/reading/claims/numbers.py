@@ -266,12 +266,12 @@ def _is_named(sentence: Sentence, index: int) -> bool:
     if word.low in MONTHS:
         has_day = sentence[before - 1].low.isdecimal() or sentence[before - 1].low == "in"
         return not has_day and len(sentence[index].low) <= 2
-    if word.low in ("number", "figure", "update", "region", "camp", "day", "week"):
+    if word.text.lower() in ("number", "figure", "update", "region", "camp", "day", "week"):
         counted = sentence[index + 1]
         return len(sentence[index].low) <= 2 and not (
             counted.low in PEOPLE or counted.low in _TOLLS or counted.tag == "NNS"
         )
-    return word.low in _LABELS or sentence.gap(index).endswith("#")
+    return word.text.lower() in _LABELS or sentence.gap(index).endswith("#")
 
 
 def _is_label(sentence: Sentence, number: Number) -> bool:

@@ -48,8 +48,8 @@ _PATTERNS = [(name, re.compile(rf"\b(?:{words})\b")) for name, words in _CANONIC
 _SPEAKERS = wordset(
     "agency ministry minister department office council committee commission organisation "
     "organization group groups spokesman spokeswoman spokesperson chief director secretary "
-    "rescuers workers experts researchers coroner operator utility company institute centre center "
-    "service"
+    "rescuers workers experts researchers coroner operator utility company services prefect "
+    "institute centre center service"
 )
 _BODIES = wordset(
     "council agency organization organisation programme program authority administration"
@@ -104,7 +104,9 @@ def origin_at(sentence: Sentence, attributions: list[Attribution], index: int) -
 
 def _attribution(sentence: Sentence, index: int, word: Word) -> Attribution | None:
     low, previous = word.low, sentence[index - 1].low
-    if (low == "to" and previous in ("according", "acc", "accdg")) or low in ("per", "citing"):
+    if (low == "to" and previous in ("according", "acc", "accdg")) or (
+        low in ("per", "citing") and sentence[index + 1].low != "cent"
+    ):
         name = _name_after(sentence, index + 1)
         opens = index <= 2 or sentence[index - 2].low in ("but", "while", "and", ";")
         origin = canonical(name, sure=low != "per")
@@ -113,8 +115,8 @@ def _attribution(sentence: Sentence, index: int, word: Word) -> Attribution | No
         return _reported_speech(sentence, index)
     if low in (":", "-", "–", "—", "(", "|") and not (low != ":" and not sentence.gap(index)):
         name = _name_after(sentence, index + 1)
-        closes = sentence[index + 1 + len(name)].low in ("", ".", ")", "…", "via")
-        closes = closes or "#" in sentence.gap(index + 1 + len(name))
+        end = sentence.skip(index + 1 + len(name), (")",))
+        closes = sentence[end].low in ("", ".", "…", "via") or "#" in sentence.gap(end)
         if index > 2 and closes and (origin := canonical(name, sure=False)):
             return Attribution(index, origin, trailing=True)
         name = _name_before(sentence, index - 1 - (previous == "."))
@@ -188,15 +190,15 @@ def canonical(name: list[Word], sure: bool) -> str | None:
     """Unless the grammar makes it `sure`, a name has to look like one that gives figures."""
     words = [w for w in name if w.low not in (PLACE, "the", "a", "an", "'s", "(", ")")]
     text = " ".join(word.text.lower().lstrip("@") for word in name)
-    shouting = sum(word.text.isupper() for word in words) > 2
+    shouting = len(words) > 2 and all(word.text.isupper() for word in words)
     acronyms = [
         w.low for w in words if w.text.isupper() and 2 < len(w.low) < 9 and w.low not in _NO_SPEAKER
     ]
     known = next((origin for origin, pattern in _PATTERNS if pattern.search(text)), None)
     if known in ("red cross", "un", "usgs", "police"):
         return known
-    if acronyms and not shouting and acronyms[-1].isalpha():
-        return acronyms[-1]
+    if acronyms and not shouting and acronyms[0].isalpha():
+        return acronyms[0]
     capitals = [word.low for word in words if word.text.istitle()]
     if body := next((i for i, low in enumerate(capitals) if low in _BODIES and i >= 2), None):
         return "".join(low[0] for low in capitals[: body + 1]) if body > 2 or not known else known

@@ -91,8 +91,8 @@ def find_quantities(sentence: Sentence, cue_starts: Container[int] = ()) -> list
         if is_ratio:
             whole.kind = "share"  # "one in ten homes"
         # In "12 of the 50 dead were children" it is the 50 who are dead.
-        continues = sentence[whole.stop + 1].low in ("are", "were", "was", "have", "had", "came")
-        if whole.stop in cue_starts and (whole.noun is None or continues):
+        is_verb = whole.noun and sentence[whole.stop].low in ("died", "drowned", "perished", "lost")
+        if whole.stop in cue_starts and not is_verb:
             continue
         if part.noun is None and (between in _OF or is_ratio):
             part.noun, part.kind, part.part = whole.noun, whole.kind, True
@@ -143,7 +143,7 @@ def _noun_position(sentence: Sentence, first: int, cue_starts: Container[int]) -
         compound = sentence.gap(index) == "-" or sentence.gap(index + 1) == "-"
         if not compound and (word.low in _NEVER_IN_A_UNIT or index in cue_starts):
             break
-        if sentence.gap(index) not in ("", " ", "-", "\n") and kind_of(word) is None:
+        if ("#" in sentence.gap(index) or len(sentence.gap(index)) > 4) and kind_of(word) is None:
             break  # a hashtag, or the far side of a link
         if word.low in (PLACE, "'s") or (compound and sentence.gap(index + 1) == "-"):
             continue

@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 
 LONGEST_SENTENCE = 700  # characters; a longer run is cut into pieces, which keeps time linear
 PLACE = "<place>"
+_FULL_LINE = 60  # characters
 
 _BREAK = re.compile(
-    r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?:\s+|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|[\n•▪●]\s*"""
+    r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?:\s+|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|[\n•▪●\uf0b7]\s*"""
 )
 _ABBREVIATED = re.compile(
     r"(?:(?<![\w'’])(?<!\d )[a-z]|[ap]\.m|\b(?:mrs?|ms|dr|st[ao]?|mt|gov|govt|gen|sec|sen|rep|pres"
@@ -189,11 +190,16 @@ class Text:
         before = self.plain[max(gap.start() - 12, 0) : gap.start()]
         following = self.plain[gap.end() : gap.end() + 4]
         if gap[0][0] == "\n":
-            wrapped = following[:1].islower() or _UNFINISHED.search(before)
+            wrapped = following[:1].islower() or _UNFINISHED.search(before) or self._flows_on(gap)
             return gap[0].count("\n") > 1 or not wrapped
         if gap[0].strip(" ") == "." and _ABBREVIATED.search(before):
             return following in ("The ", "At l")
         return not (following[:1].islower() and gap[0].startswith(("..", "…")))
+
+    def _flows_on(self, gap: re.Match[str]) -> bool:
+        """A PDF's full line that breaks inside a sentence keeps the space after its last word."""
+        line = self.plain[max(gap.start() - _FULL_LINE, 0) : gap.start()].removesuffix("\r")
+        return "\n" not in line and gap.start() >= _FULL_LINE and bool(re.search(r"[a-z] $", line))
 
     def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         while end - start > LONGEST_SENTENCE:

@@ -10,6 +10,9 @@ from pds_stream.reading.claims.sites import ADJECTIVES, Role, Site, Where, find_
 _SUBORDINATE = wordset("as after when before because since said says say according amid following")
 _SEPARATORS = wordset(", ; and & but while with including : | plus")
 _PART = wordset("most mostly majority mainly many including")
+_SPEAKS_FOR = re.compile(
+    r"(?:'s )?(?:\w+ )?(?:officials|authorities|government|minist\w+|president)"
+)
 _PARTS = re.compile(r"\b(?:includ\w+|while|but|where)\b|;")
 _WHOLE = re.compile(
     r"\b(?:nation ?wide|nationally|country ?wide|overall|altogether|in all(?! of)|in total"
@@ -55,7 +58,7 @@ def locate(sentence: Sentence, statements: Sequence[Statement]) -> list[Where | 
         fronted = _best([s for s in before if s.role == Role.LOCATIVE or _is_subject(sentence, s)])
         if own[i]:
             found.append(own[i])
-        elif _WHOLE.search(sentence.phrase(max(starts[i], *(s.stop for s in before), 0), ends[i])):
+        elif _is_whole(sentence, max([starts[i], *(s.stop for s in before)]), statement, ends[i]):
             found.append(())
         else:
             found.append(
@@ -67,6 +70,12 @@ def locate(sentence: Sentence, statements: Sequence[Statement]) -> list[Where | 
                 or _anywhere(sentence, statements, i, own, sites)
             )
     return found
+
+
+def _is_whole(sentence: Sentence, start: int, statement: Statement, end: int) -> bool:
+    """Whether "nationwide" or the like is said of this figure, and not of a later one."""
+    later = (i for i in range(statement.stop, end) if sentence[i].low[:1].isdigit())
+    return bool(_WHOLE.search(sentence.phrase(start, next(later, end))))
 
 
 def _respectively(
@@ -124,7 +133,7 @@ def _is_tight(sentence: Sentence, stop: int, site: Site) -> bool:
 
 def _is_subject(sentence: Sentence, site: Site) -> bool:
     opens = site.first == 0 or sentence[site.first - 1].low in _SEPARATORS
-    return opens and sentence[site.stop].low not in ("officials", "authorities", "government")
+    return opens and not _SPEAKS_FOR.match(sentence.phrase(site.stop, site.stop + 3))
 
 
 def _best(sites: list[Site]) -> Where:

@@ -7,15 +7,16 @@ from pds_stream.reading.claims.sentences import PLACE, Sentence
 from pds_stream.records.claims import Status
 
 _HEDGE = re.compile(
-    r"\b(?:fear(?:s|ed|ing)?|estimat\w+|est|believ\w+|thought|presum\w+|(?<!than )(?<!as )expect\w*"
-    r"|likely|could|might|may(?= (?:have|be|well|[a-z]+ (?:to|\d)|reach|exceed|top|hit|rise))"
-    r"|would|will|project(?:ed|s|ions?)|predict\w+|forecast\w*|probabl[ey]|possibl[ey]|perhaps"
-    r"|maybe|potentially|suspect(?:ed)?|guess\w*|set to)\b"
+    r"\b(?:fear(?:s|ed|ing)?(?!(?: \w+)? for\b)|estimat\w+|est|believ\w+|thought|presum\w+"
+    r"|(?<!than )(?<!as )expect\w*|likely|could|might|may(?= (?:have|be|well|[a-z]+ (?:to|\d)"
+    r"|reach|exceed|top|hit|rise))|would|will|project(?:ed|s|ions?)|predict\w+|forecast\w*"
+    r"|probabl[ey]|possibl[ey]|perhaps|maybe|potentially|suspect(?:ed)?|guess\w*|set to)\b"
 )
 # A verb of guessing covers every figure after it; "feared dead" covers only its own.
 _GUESSES = re.compile(
-    r"\b(?:fears?|estimates|believes?|expects?|predicts?|projects|(?:feared|estimated|believed"
-    r"|thought|predicted) that|(?:may|might|could) have|(?<!\ban )(?<!\bthe )estimate)\b"
+    r"\b(?:fears?(?!(?: \w+)? for\b)|estimates|believes?|expects?|predicts?|projects|(?:feared"
+    r"|estimated|believed|thought|predicted) that|(?:may|might|could) have"
+    r"|(?<!\ban )(?<!\bthe )estimate)\b"
 )
 _CLOSES_GUESS = re.compile(r"^ of \D|\b(?:after|as(?! many)|which)\b| :")
 _OTHER_SUBJECT = re.compile(r"^.*(?:\$|magnitude| and (?=\w+ed \d))")
@@ -33,10 +34,11 @@ _OFFICIAL = re.compile(
 DENIES = re.compile(
     r"\b(?:den(?:y|ies|ied|ying)|refut\w+|dismiss\w+|reject\w+|retract\w+|withdr[ae]w\w*"
     r"|disput(?:es|ed|ing)|debunk\w*|disown\w*|discount(?:s|ed)|rul(?:es|ed) out|(?:played"
-    r"|plays) down|downplay\w+|back(?:s|ed) (?:away|off)|contrary to|no truth|(?:not|n't) true"
-    r"|untrue that|no evidence|(?:false|fake|erroneous|incorrect|wrong|mistaken|unfounded"
-    r"|exaggerated|inflated) (?:reports?|claims?|figures?|rumou?rs?|news|estimates?|death toll"
-    r"|toll|count)|(?:wrongly|mistakenly|erroneously|incorrectly|falsely) \w+)\b"
+    r"|plays) down|downplay\w+|back(?:s|ed) (?:away|off)|contrary to|(?:never|not|n't) (?:said|say"
+    r"|claim\w*)|no truth|(?:not|n't) true|untrue that|no evidence|(?:false|fake|erroneous"
+    r"|incorrect|wrong|mistaken|unfounded|exaggerated|inflated) (?:reports?|claims?|figures?"
+    r"|rumou?rs?|news|estimates?|death toll|toll|count)|(?:wrongly|mistakenly|erroneously"
+    r"|incorrectly|falsely) \w+)\b"
 )
 IS_WRONG = re.compile(
     r"\b(?:(?:is|was|are|were|been|be|as|proved|seems|looks)(?: (?:\w+ly|later|since|now|far|much"
@@ -63,7 +65,7 @@ _FORMERLY = re.compile(
     r"|(?:earlier|initial|previous|original) (?:\w+ ){0,2}(?:reports?|figures?|toll|count"
     r"|estimates?))\b"
 )
-_REVISED = re.compile(r"\b(?:revis|correct|lower|amend|reduc|downgrad)\w+")
+_REVISED = re.compile(r"\b(?:revis|correct|lower|amend|reduc|downgrad)\w+|\bcut to\b")
 _ASIDE = re.compile(r", [^,]*,(?= (?:is|was|are|were|ha[sd]|have)\b)")
 _MORE = re.compile(r"\b(?:more(?! than)|additional|further|new|another|fresh)\b")
 _RECENT = re.compile(r"\bin the (?:past|last) (?:\d+ )?(?:hours|day)\b")
@@ -95,18 +97,16 @@ def _successors(sentence: Sentence, count: Count, others: list[Count]) -> list[C
     """The figures that replace this one, as in "first reported 120 dead, but now say 97"."""
     first, stop = sentence.clause(count.number.first)
     rivals = [c for c in others if c is not count and c.cue.measure == count.cue.measure]
+    later = [c for c in rivals if c.number.first > count.number.first][:1]
     start = max([first, *(c.stop for c in others if c.number.first < count.number.first)])
-    later = [c for c in rivals if c.number.first > count.number.first]
     if _FORMERLY.search(sentence.phrase(start, count.number.lead)):
-        return (
-            rivals
-            if start > 0 and not later
-            else [c for c in later[:1] if not c.borrowed or c.first >= stop]
-        )
-    revises = (
-        later and later[0].borrowed and _REVISED.search(sentence.phrase(count.stop, later[0].first))
-    )
-    return later[:1] if revises else []
+        # In the same clause, a borrowed cue is a further item of the old report.
+        return [c for c in later if not c.borrowed or c.first >= stop] if later else rivals
+    return [
+        c
+        for c in later
+        if (c.borrowed or c.total) and _REVISED.search(sentence.phrase(count.stop, c.number.lead))
+    ]
 
 
 def is_outgrown(sentence: Sentence, count: Count, others: list[Count]) -> bool:

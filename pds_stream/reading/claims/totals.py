@@ -21,7 +21,7 @@ _STANDS = (
     r"|numbered|total\w*|confirmed|in the|^with|rang\w+ from|var\w+ from|(?:put|given|reported"
     r"|listed) as)"
 )
-_HEDGES = r"(?: (?:now|already|still|\w+ly|likely|confirmed|the|an?|low|high|alarming|grim))*"
+_HEDGES = r"(?: (?:now|not|already|still|\w+ly|likely|confirmed|the|an?|low|high|alarming|grim))*"
 LINK = re.compile(
     rf"(?:\b{_MOVES}\b.*\b(?:to|into|by)|\b(?:{_PASSES}|{_NEARS}|{_STANDS}|{_MOVES})|[:=–-]|^of"
     rf"|^(?:likely|\w+ly)?){_HEDGES}$"
@@ -35,6 +35,9 @@ _NUMBERS = re.compile(
     r"(?:(?:now|ha[sd]|have|so far|in <place>) )*"
     r"(?:totals?|totall?ed|numbers?|numbered|stands? at|(?:rose|risen|rises?|climbed|fell) to)"
 )
+_OTHER_NUMBER = re.compile(r"\b(?:number|total|count|cost|population) of [a-z]")
+_REACH = 30  # words from "toll" to its figure
+_NOUN_REACH = 9  # and from a plain noun such as "deaths"
 _WEAK_LINK = re.compile(r"(?:^|\b(?:of|the|an?|at|hits?)|[:–-])$")
 
 
@@ -47,6 +50,11 @@ def total_cue(figures: Figures, quantity: Quantity, taken: set[int]) -> Match[Cu
     if cue is None:
         return None
     between = sentence.phrase(cue.stop, number.lead)
+    reach = (
+        _NOUN_REACH if Use.NOUN in cue.meaning.use and not _is_numbered(figures, cue) else _REACH
+    )
+    if number.lead - cue.stop > reach or _OTHER_NUMBER.search(between):
+        return None
     if MOVED.search(sentence.phrase(cue.first - 8, cue.first)):
         between = re.sub(r"\b(to|by)\b", r"moves \1", between)  # "bringing the toll to"
     up_to = _ROSE_UP_TO.search(sentence.phrase(cue.stop, number.first))
@@ -70,7 +78,7 @@ def _last_toll(figures: Figures, stop: int, taken: set[int]) -> Match[Cue] | Non
             continue
         if (
             Use.TOTAL in cue.meaning.use
-            or _NUMBER_OF.search(sentence.phrase(cue.first - 6, cue.first))
+            or _is_numbered(figures, cue)
             or _NUMBERS.fullmatch(sentence.phrase(cue.stop, stop))
             or _is_second_toll(figures, cue, stop)
         ):
@@ -80,6 +88,10 @@ def _last_toll(figures: Figures, stop: int, taken: set[int]) -> Match[Cue] | Non
             )
             return None if spent and cue is not cues[-1] else cue
     return None
+
+
+def _is_numbered(figures: Figures, cue: Match[Cue]) -> bool:
+    return bool(_NUMBER_OF.search(figures.sentence.phrase(cue.first - 6, cue.first)))
 
 
 def _is_second_toll(figures: Figures, cue: Match[Cue], stop: int) -> bool:

@@ -13,6 +13,7 @@ _OF_THE_LIVING = re.compile(
     r"(?:(?:were|are|have been|had been) (?:\w+ )?(?:killed|injured|wounded|dead)|(?:have "
     r"|had )?died)\b"
 )
+_FAMILY_LABEL = re.compile(r"\b(?:families|households)(?: [a-z<>]+){0,4} (?:[:=–-]|is|was|at|to)$")
 _BY_FAMILY = ("displaced", "affected")
 
 
@@ -64,6 +65,9 @@ def _implied(figures: Figures, quantity: Quantity, cue: Cue) -> str | None:
         if sentence.has(HOUSES, 0, number.first + 8):
             return "houses"
         return figures.earlier.unit if figures.earlier and figures.earlier.cue.houses else None
+    label = sentence.phrase(number.lead - 6, number.lead)
+    if _FAMILY_LABEL.search(label):
+        return "families"
     refers_back = sentence.has(("others", "another", "them", "which"), number.lead, quantity.stop)
     if kinds and (refers_back or (kinds[-1] == "families" and cue.measure in _BY_FAMILY)):
         return kinds[-1]
