@@ -11,11 +11,12 @@ from functools import partial
 from random import Random
 from statistics import fmean, stdev
 
-from pds_stream.advice.advisor import Advisor
+from pds_stream.advice.advisor import Advisor, AdvisorState
 from pds_stream.dtm.moments import transcribe
 from pds_stream.dtm.state import NO_CUES, State
 from pds_stream.irl.batch import fit
 from pds_stream.records.events import Action, EpisodeEvent, Observation, Outcome
+from pds_stream.records.packing import pack, unpack
 from pds_stream.records.validation import validate
 from pds_stream.settings.engine import Settings
 from pds_stream.settings.rewards import RewardSettings
@@ -26,6 +27,7 @@ from pds_stream.study.worlds import World
 from pds_stream.study.worlds_catalogue import HELD_OUT, TUNED_ON
 
 SEED = 100
+REWIND = 40
 Choose = Callable[[Sequence[str]], str]
 Game = Callable[[str, Choose, Random], Iterator[EpisodeEvent]]
 
@@ -52,15 +54,22 @@ class Player:
 
 
 class Advised:
+    """An advisor takes in every step, so it is put back as trained every REWIND games."""
+
     def __init__(self, events: Sequence[EpisodeEvent]) -> None:
         self._advisor = Advisor(Settings())
         for event in events:
             self._take(event, weight=1.0)
+        self._trained, self._games = pack(self._advisor.snapshot()), 0
 
     def see(self, event: EpisodeEvent) -> None:
-        if isinstance(event, Outcome):
-            event = Outcome(commander=event.commander, episode=event.episode)
-        self._take(event, weight=0.0)
+        if not isinstance(event, Outcome):
+            self._take(event, weight=0.0)
+        elif (games := self._games + 1) < REWIND:
+            self._games = games
+        else:
+            self._games = 0
+            self._advisor = Advisor.restore(unpack(self._trained, AdvisorState), Settings())
 
     def _take(self, event: EpisodeEvent, weight: float) -> None:
         if isinstance(event, Action):

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache
+from math import sqrt
 
 import numpy as np
 from msgspec import Struct, structs
@@ -38,6 +39,7 @@ from pds_stream.study.statistics import Anova, Summary, Untestable, anova, prese
 from pds_stream.study.traits import Trait, TraitStudy, study_traits
 
 HALLMARK_SUPPORT = 5
+HALLMARK_ERRORS = 3  # Standard errors: among many actions, one always leads by chance.
 
 
 class Hallmark(Struct, frozen=True):
@@ -188,13 +190,14 @@ def _profile(
 def _hallmark(own: Counter[str], everyone: Counter[str]) -> Hallmark | None:
     decisions = own.total()
     rest = everyone.total() - decisions
-    marks = [
-        Hallmark(action, times / decisions, (everyone[action] - times) / rest)
-        for action, times in own.items()
-        if rest and times >= HALLMARK_SUPPORT
-    ]
-    best = max(marks, key=lambda mark: mark.share - mark.others, default=None)
-    return best if best and best.share > best.others else None
+    marks = []
+    for action, times in own.items() if rest else ():
+        mark = Hallmark(action, times / decisions, (everyone[action] - times) / rest)
+        pooled = everyone[action] / (decisions + rest)
+        error = sqrt(pooled * (1 - pooled) * (1 / decisions + 1 / rest))
+        if times >= HALLMARK_SUPPORT and mark.share - mark.others > HALLMARK_ERRORS * error:
+            marks.append(mark)
+    return max(marks, key=lambda mark: mark.share - mark.others, default=None)
 
 
 def _arrivals(

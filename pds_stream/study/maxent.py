@@ -7,6 +7,7 @@ used: MaxEnt takes every demonstration as near optimal.
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -21,7 +22,8 @@ from pds_stream.dtm.state import State
 
 MIN_SUPPORT = 5
 SWEEPS = 500
-SETTLED = 1e-9
+SETTLED = 1e-8
+TOLERANCE = 1e-7
 _EXACT = Abstraction(exact=True)
 
 
@@ -68,7 +70,7 @@ class MaxEnt:
         episodes: Sequence[Transcript],
         discount: float = 0.9,
         ridge: float = 1.0,
-        iterations: int = 200,
+        iterations: int = 500,
     ) -> None:
         self.world = Demonstrations(episodes)
         self._discount, self._ridge = discount, ridge
@@ -80,9 +82,8 @@ class MaxEnt:
         self._table = self._encode(self.world.states)
         self._values = np.zeros(len(self.world.states))
         start = np.zeros(len(common) * len(self.world.actions))
-        result = minimize(
-            self.loss, start, jac=True, method="L-BFGS-B", options={"maxiter": iterations}
-        )
+        options: Any = {"maxiter": iterations, "ftol": TOLERANCE}
+        result = minimize(self.loss, start, jac=True, method="L-BFGS-B", options=options)
         self.converged = bool(result.success)
         self.weights = result.x.reshape(len(common), -1)
         self._soft_values(self.weights)

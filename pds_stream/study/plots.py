@@ -113,7 +113,7 @@ def _traits(studies: list[TraitStudy]) -> Figure:
         link = study.links[measure]
         if isinstance(link.test, Correlation) and link.q is not None:
             values[row, column] = link.test.r
-            cells[row][column] = f"{link.test.r:+.2f}{'*' if link.q < LEVEL else ''}"
+            cells[row][column] = f"{link.test.r:+z.2f}{'*' if link.q < LEVEL else ''}"
     rows = [f"{study.trait} (n={study.matched:,})" for study in studies]
     title = f"Correlation of traits with measures (* is q < {LEVEL})"
     return _grid(title, values, cells, rows, [LABELS[name] for name in REWARD_MEASURES], "RdBu")

@@ -28,7 +28,11 @@ class Summary(Struct, frozen=True):
 
 
 class Anova(Struct, frozen=True, tag="anova"):
-    """Sums of squares and degrees of freedom; `explained` is between over total (eta squared)."""
+    """Sums of squares and degrees of freedom.
+
+    `explained` is the groups' share of the variance, less what so many groups would explain by
+    chance (epsilon squared), and never below 0.
+    """
 
     between: float
     within: float
@@ -78,7 +82,8 @@ def anova(groups: Sequence[Summary]) -> Anova | Untestable:
     df_between, df_within = len(groups) - 1, total - len(groups)
     f = (between / df_between) / (within / df_within)
     p = float(stats.f.sf(f, df_between, df_within))
-    return Anova(between, within, df_between, df_within, f, p, between / (between + within))
+    explained = max(0.0, (between - df_between * within / df_within) / (between + within))
+    return Anova(between, within, df_between, df_within, f, p, explained)
 
 
 def correlate(first: Values, second: Values) -> Correlation | Untestable:

@@ -72,8 +72,9 @@ def _overview(comparison: Comparison, shown: list[Profile]) -> Table:
         f"The joint DTM has {_count(shape.states, 'state')}, {_count(shape.actions, 'action')} "
         f"and {_count(shape.transitions, 'transition')}."
     ]
-    features = ["the whole context"] if comparison.features is None else comparison.features
-    notes.append(f"States are told apart by {listing(['the last action', *features])}.")
+    features = ["whole context"] if comparison.features is None else comparison.features
+    parts = dict.fromkeys(["last action", *features])
+    notes.append(f"States are told apart by: {listing(parts)}.")
     if comparison.failed_solves:
         notes.append("A solve failed, so RS and EXRW are incomplete: see rewards.iteration_limit.")
     if len(shown) < everyone:
@@ -128,7 +129,8 @@ def _trait(study: TraitStudy) -> Table:
         test, shapiro = link.test, study.measure_normality[measure]
         cells = [NONE] * 4
         if isinstance(test, Correlation):
-            cells = [f"{test.r:+.3f}", figure(test.t), _p(test.p), _p(link.q)]
+            t = NONE if test.t is None else f"{test.t:+z,.2f}"
+            cells = [f"{test.r:+z.3f}", t, _p(test.p), _p(link.q)]
         ps = [each.p for each in (shapiro, study.normality) if isinstance(each, Normality)]
         own = _p(shapiro.p) if isinstance(shapiro, Normality) else NONE
         rows.append([LABELS[measure], *cells, own, _link_verdict(link, min(ps) >= LEVEL)])
@@ -145,7 +147,7 @@ def _link_verdict(link: Link, normal: bool) -> str:
         return str(link.test)
     if link.q >= LEVEL:
         return "no clear link"
-    return "linked" if normal else "linked, but not normal: p is rough"
+    return "linked" if normal else "linked; not normal"
 
 
 def _clusters(clustering: Clustering | Untestable) -> Table:

@@ -1,5 +1,6 @@
 """How people's traits go with the reward measures (the chapter's tables 12.6 to 12.8)."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
@@ -55,10 +56,13 @@ def study_traits(traits: Sequence[Trait], shares: Sequence[Share]) -> list[Trait
     """A commander's trait meets their mean measure, once: more episodes are not more people."""
     positions: dict[Subject, list[int]] = defaultdict(list)
     for position, share in enumerate(shares):
-        commander, episode = share.commander, share.episode
-        for subject in ((commander, None), (None, episode), (commander, episode)):
-            positions[subject].append(position)
-    studies = [_study(trait, shares, positions) for trait in traits]
+        positions[share.commander, None].append(position)
+        positions[None, share.episode].append(position)
+        positions[share.commander, share.episode].append(position)
+    spellings: dict[tuple[str, ...], list[Subject]] = defaultdict(list)
+    for subject in positions if traits else ():
+        spellings[_loosely(subject)].append(subject)
+    studies = [_study(_respelt(trait, spellings), shares, positions) for trait in traits]
     tested = [
         (study.links, measure, link.test.p)
         for study in studies
@@ -68,6 +72,21 @@ def study_traits(traits: Sequence[Trait], shares: Sequence[Share]) -> list[Trait
     for (links, measure, _), q in zip(tested, adjust([p for *_, p in tested]), strict=True):
         links[measure] = structs.replace(links[measure], q=q)
     return studies
+
+
+def _loosely(subject: Subject) -> tuple[str, ...]:
+    names = (unicodedata.normalize("NFKC", name or "") for name in subject)
+    return tuple(" ".join(name.casefold().split()) for name in names)
+
+
+def _respelt(trait: Trait, spellings: dict[tuple[str, ...], list[Subject]]) -> Trait:
+    """Names as the log has them, where only case or spacing differs and just one can be meant."""
+    values: dict[Subject, float] = {}
+    for subject, value in trait.values.items():
+        meant = spellings.get(_loosely(subject), [])
+        free = len(meant) == 1 and meant[0] not in trait.values and meant[0] not in values
+        values[meant[0] if free else subject] = value
+    return Trait(trait.name, values)
 
 
 def _study(

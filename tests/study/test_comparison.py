@@ -135,7 +135,7 @@ def test_the_command_gives_tables_plots_and_json(cli, tmp_path):
     )
     options = ("--traits", traits, "--recognise", "--identify", unseen)
     run = cli("compare", log, *options, "--plots", tmp_path / "plots", "--top", 3)
-    assert run.returncode == 0 and re.fullmatch(r"Left out .*log\.jsonl line \d+: .*\n", run.stderr)
+    assert run.returncode == 0 and re.fullmatch(r"Rejected .* line \d+: .*\n.*: 1\.\n", run.stderr)
     for expected in (
         "4 commanders, 48 episodes",
         "3 busiest",

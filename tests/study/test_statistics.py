@@ -60,6 +60,18 @@ def test_a_commanders_trait_counts_once_however_many_episodes():
     assert (study.links["rs"].test.r, study.links["rs"].test.p) == pytest.approx((0.8, 0.2))
 
 
+def test_names_match_across_case_and_spacing_unless_two_could_be_meant():
+    shares = [share(name) for name in ("Ana Cruz", "Ben", "BEN")]
+    trait = Trait("age", {("ana\u00a0cruz", None): 1, ("ben", None): 2, ("BEN", None): 3})
+    [study] = study_traits([trait], shares)
+    assert (study.matched, study.unmatched) == (2, ["ben"])
+
+
+def test_many_commanders_who_are_alike_explain_nothing():
+    groups = np.random.default_rng(0).normal(size=(1_000, 2))
+    assert anova([summarise(group) for group in groups]).explained < 0.06
+
+
 def test_a_switch_of_action_is_a_change_with_the_exact_permutation_p():
     # Two of the 70 ways to halve eight episodes part them as cleanly.
     career = [share(mix={"wait": 2})] * 4 + [share(mix={"wait": 1, "go": 1})] * 4

@@ -1,7 +1,7 @@
 """`pds-stream compare`."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,16 +10,15 @@ import msgspec
 
 from pds_stream.cli.inputs import input_options, open_inputs, reader_options
 from pds_stream.cli.options import config_option
+from pds_stream.cli.outputs import Rejects
 from pds_stream.cli.terminal import plain
-from pds_stream.formats.inputs import Item
-from pds_stream.records.events import Event
-from pds_stream.records.messages import Rejected
+from pds_stream.records.events import EpisodeEvent
 from pds_stream.settings.configuration import load_settings
+from pds_stream.timelines import BUNDLED
 
 if TYPE_CHECKING:
     from pds_stream.study.tables import Table
 
-_REJECTS_SHOWN = 5
 _UNWRAPPED = 1_000  # The width of a file or a pipe, where a row stays on one line.
 
 
@@ -84,18 +83,23 @@ def command(
     # --sheet names a sheet of the log; the traits' own is found by its headings.
     trait_options = reader_options(settings, **(flags | {"sheet": None}))
     known = read_traits(traits, trait_options) if traits else []
-    unseen = open_inputs([identify], settings, by_actor=True, **flags) if identify else None
-    events = select(
-        _accepted(open_inputs(sources, settings, by_actor=True, **flags)), settings, of_team
-    )
+
+    def read(names: Sequence[str]) -> list[EpisodeEvent]:
+        rejects, items = Rejects(), open_inputs(names, settings, by_actor=True, **flags)
+        chosen = select(rejects.set_aside(items), settings, of_team)
+        rejects.report()
+        for notice in (BUNDLED[name].notice for name in names if name in BUNDLED):
+            click.echo(click.wrap_text(notice, width=100) + "\n", err=True)
+        return chosen
+
+    events, unseen = read(sources), read([identify]) if identify else []
     comparison = compare(events, settings, commanders=only, traits=known, clusters=clusters)
     results, report = msgspec.structs.asdict(comparison), list(tables.tables(comparison, top))
     if recognising:
         results["recognition"] = recognise(events, settings, only)
         report.append(tables.recognition_table(results["recognition"]))
-    if unseen is not None:
-        episodes = select(_accepted(unseen), settings, of_team)
-        results["identified"] = Recogniser(events, settings, only).identify(episodes)
+    if identify:
+        results["identified"] = Recogniser(events, settings, only).identify(unseen)
         report.append(tables.identification_table(results["identified"]))
     if as_json:
         sys.stdout.buffer.write(msgspec.json.encode(results) + b"\n")
@@ -108,19 +112,9 @@ def command(
             click.echo(plain(f"Wrote {path}"), err=as_json)
 
 
-def _accepted(items: Iterable[Item]) -> Iterator[Event]:
-    rejects = 0
-    for item in items:
-        if not isinstance(item, Rejected):
-            yield item
-        elif (rejects := rejects + 1) <= _REJECTS_SHOWN:
-            click.echo(plain(f"Left out {item.origin}: {item.reason}"), err=True)
-    if rejects > _REJECTS_SHOWN:
-        click.echo(f"Left out {rejects:,} inputs in all.", err=True)
-
-
 def _show(report: Iterable["Table"]) -> None:
     from rich.console import Console
+    from rich.padding import Padding
     from rich.table import Table as Grid
     from rich.text import Text
 
@@ -133,10 +127,9 @@ def _show(report: Iterable["Table"]) -> None:
             grid.add_column(name.removeprefix(">"), justify=side, overflow="fold")
         for row in table.rows:
             grid.add_row(*(Text(plain(cell)) for cell in row))
-        if table.rows:
-            with console.capture() as drawn:
+        with console.capture() as drawn:
+            if table.rows:
                 console.print(grid)
-            click.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
-        for note in table.notes:
-            console.print(Text(f"  {plain(note)}", "dim"))
-        console.print()
+            for note in table.notes:
+                console.print(Padding.indent(Text(plain(note), "dim"), 2))
+        click.echo("".join(f"{line.rstrip()}\n" for line in drawn.get().splitlines()))
