@@ -5,6 +5,7 @@ import pytest
 
 from pds_stream.reading.claims.finder import find_claims
 from pds_stream.reading.model import load_model
+from pds_stream.reading.syntax import tagged
 from pds_stream.settings.claims import ClaimSettings
 
 # Fixed names, so that these tests say nothing about the gazetteer.
@@ -23,7 +24,10 @@ def read():
     def claims(text, time=NOW, **settings):
         places = list(PLACES.finditer(text))
         found = find_claims(
-            load_model()(text), [p.span() for p in places], time, ClaimSettings(**settings)
+            next(tagged(load_model(), [text])),
+            [p.span() for p in places],
+            time,
+            ClaimSettings(**settings),
         )
         return [(c, None if c.mention is None else places[c.mention][0]) for c in found]
 

@@ -69,7 +69,8 @@ _WANTS = {
 _DAMAGED = "damaged/affected/hit"
 _FACTS = {
     ("damage", "severe"): "devastated, devastates, devastation, flattened, flattens, obliterated, "
-    "levelled, leveled, razed, ravaged, wiped out, in ruins, reduced to rubble, destroyed, "
+    "levelled, leveled, razed, ravaged, wiped out, in ruins, burned/burnt to the ground, "
+    "reduced to rubble, destroyed, "
     f"severely/heavily/badly/extensively/seriously/totally/completely {_DAMAGED}, "
     "severe/heavy/extensive/massive/major/catastrophic/widespread/serious/significant/total/huge "
     "damage/destruction, worst/hardest/hard hit, hit hard/hardest, worst affected",
@@ -102,7 +103,8 @@ _IDIOMS = (
     "feet/metres/meters of water, under water, power of, purchasing/staying/star/political power, "
     "in/to power, road to recovery, "
     "relief/aid/rescue workers/agencies/groups/efforts/operations/teams, no longer, no need, "
-    "need/needs/needed to, needs assessment/assessments, need your/our, port of call, road map"
+    "working out, road show, need/needs/needed to, needs assessment/assessments, need your/our, "
+    "port of call, road map"
 )
 
 

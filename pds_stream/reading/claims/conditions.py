@@ -46,6 +46,13 @@ _AT_SCALE = re.compile(
 _AFTER_THING = wordset("operations north south east west inland")
 _BY_FLOODWATER = re.compile("wash|swe|destroy|block|clos|down|collaps|clear|cut off")
 _NO_SIGN = re.compile(r"\bno (?:\w+ ){0,2}(?:reports?|signs?) of(?: \w+)?$")
+_NONE_OF = re.compile(r"\b(?:no|none of|neither|hardly any|(?<!a )few)(?: the)?(?: main)?$")
+_BARELY = re.compile(r"(?:to|in|for) (?:only|just|barely)\b")
+_SINCE_UP = re.compile(
+    r"(?:[\w<>]+ )*?(?:, )?(?:but|and) (?:(?:has|have|was|were|is|are|been|since|now|later) )*"
+    r"(?:reopened|restored|resumed)\b"
+)
+_ESCAPED = re.compile(r"\b(?:escaped|spared|avoided|without)(?: any| from)?$")
 _STARTS = r"(?:beg[aiu]ns?|start(?:s|ed)|under ?way|continu(?:es|ing)|ongoing)"
 _DOING = re.compile(rf"\b(?:is|are|was|were|been|being|{_STARTS})(?: already| now| \w+ly)?$")
 _BEGINS = re.compile(rf"(?:(?!to |not |will |yet )[\w<>]+ ){{0,6}}{_STARTS}\b")
@@ -163,18 +170,23 @@ def _states(
     role, level = term.meaning.role, term.meaning.level
     leads = term.first < things[0].first
     first, stop = min(term.first, things[0].first), max(term.stop, things[-1].stop)
-    negated = _is_negated(sentence, term.first)
-    negated = negated or bool(_NO_SIGN.search(sentence.phrase(first - 6, first)))
-    negated = negated or (not leads and sentence[things[0].first - 1].low == "no")
+    before = sentence.phrase(first - 6, first)
+    negated = bool(
+        _is_negated(sentence, term.first)
+        or _NO_SIGN.search(before)
+        or (not leads and _NONE_OF.search(before))
+    )
     said = sentence.phrase(term.first, term.stop)
     if role == "fact" and said in ("destroyed", "wiped out", "cut off"):
         role, level = "state", "down"
-    if (
-        role == "state"
-        and sentence[term.first - 1 - (sentence[term.first - 1].low == "be")].low == "to"
-        and not negated
-    ):
-        return  # "crews are working to restore power"
+    if role == "state":
+        intended = sentence.phrase(term.first - 2, term.first).removesuffix(" be").endswith("to")
+        barely = level == "up" and _BARELY.match(sentence.phrase(stop, stop + 4))
+        if barely or (intended and not negated):
+            return  # "restored to only a tenth"; "crews are working to restore power"
+    is_up = (level == "up") != negated or bool(
+        _SINCE_UP.match(sentence.phrase(stop, stop + _REACH))
+    )
     for thing in things:
         measure = thing.meaning.measure
         if role == "want" and level == "none" and measure in UTILITIES:
@@ -184,7 +196,7 @@ def _states(
                 yield Condition("need", measure, first, thing.first, stop)
         elif role == "state" and measure in ACCESS + UTILITIES and _fits(sentence, thing, term):
             levels = ("closed", "open") if measure in ACCESS else ("off", "on")
-            yield Condition(measure, levels[(level == "up") != negated], first, thing.first, stop)
+            yield Condition(measure, levels[is_up], first, thing.first, stop)
 
 
 def _fits(sentence: Sentence, thing: Match[Term], state: Match[Term]) -> bool:
@@ -201,7 +213,9 @@ def _fits(sentence: Sentence, thing: Match[Term], state: Match[Term]) -> bool:
 def _fact(sentence: Sentence, term: Match[Term]) -> list[Condition]:
     measure, level, stop = term.meaning.measure, term.meaning.level, term.stop
     before = sentence.phrase(term.first - 5, term.first)
-    negated = _is_negated(sentence, term.first) or bool(_NO_SIGN.search(before))
+    negated = _is_negated(sentence, term.first) or bool(
+        _NO_SIGN.search(before) or _ESCAPED.search(before)
+    )
     if not level:
         level, stop = _stated_degree(sentence, term) or ("light" if negated else "", stop)
     elif negated:

@@ -1,5 +1,8 @@
 """Which measure each number in a sentence counts."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from pds_stream.reading.claims.cues import Cue, Match, Use
 from pds_stream.reading.claims.ellipsis import borrowed_count
 from pds_stream.reading.claims.figures import AFTER_NO, Count, Figures, Topic
@@ -10,6 +13,10 @@ from pds_stream.reading.claims.quantities import Quantity
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.reading.claims.totals import total_cue
 from pds_stream.reading.claims.units import unit_of
+from pds_stream.reading.syntax import dependencies
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 _LABEL_MARKS = wordset(": = - –")
 
@@ -143,10 +150,26 @@ class _Counter:
         return total_cue(self._figures, quantity, self._taken)
 
     def _parsed(self, quantity: Quantity) -> Match[Cue] | None:
+        """The parser is slow, so it is asked only about a cue that no other number has."""
         if quantity.noun is None or quantity.kind == "other" or quantity.number.value == 0:
             return None
-        cue = cue_by_parse(self._sentence, quantity.noun, self._figures.cues)
-        return None if cue is None or cue.first in self._taken or self._has_object(cue) else cue
+        sentence, figures = self._sentence, self._figures
+        spoken_for = {cue.first for q in figures.quantities if (cue := self._followed(q))}
+        cues = {
+            sentence[cue.first].token: cue
+            for cue in figures.cues
+            if cue.first > quantity.stop
+            and Use.FOLLOWS in cue.meaning.use
+            and cue.first not in spoken_for
+            and not self._has_object(cue)
+            and unit_of(figures, quantity, cue.meaning)
+        }
+        return cue_by_parse(self._parse, sentence[0].token, quantity.noun, cues) if cues else None
+
+    @cached_property
+    def _parse(self) -> "Doc":
+        words = self._sentence.words
+        return dependencies(self._sentence.doc, words[0].token, words[-1].token + 1)
 
     def _also_none(self, count: Count) -> list[Count]:
         """ "No deaths or injuries" denies both."""

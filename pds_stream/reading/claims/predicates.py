@@ -1,12 +1,16 @@
 """From a counted noun to the cue that is said of it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from pds_stream.reading.claims.cues import Cue, Match, Use
 from pds_stream.reading.claims.nouns import WEEKDAYS
 from pds_stream.reading.claims.quantities import Quantity
 from pds_stream.reading.claims.sentences import PLACE, Sentence, Word, wordset
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 AUXILIARIES = wordset(
     "is are was were be been being have has had having remain remains remained r got get may might "
@@ -84,26 +88,27 @@ def following_cue(
     return None
 
 
-def cue_by_parse(sentence: Sentence, noun: Word, cues: Sequence[Match[Cue]]) -> Match[Cue] | None:
-    """The cue of a long sentence whose subject is `noun`: "were swept away and drowned"."""
-    subject = sentence.doc[noun.token]
+def cue_by_parse(
+    parse: "Doc", offset: int, noun: Word, cues: Mapping[int, Match[Cue]]
+) -> Match[Cue] | None:
+    """The cue of a long sentence whose subject is `noun`: "were swept away and drowned".
+
+    `parse` starts at token `offset` of the report, and `cues` are keyed by their first token.
+    """
+    subject = parse[noun.token - offset]
     if subject.dep_ not in ("nsubj", "nsubjpass"):
         return None
     verbs = [subject.head, *(verb for verb in subject.head.conjuncts if verb.i > subject.head.i)]
-    said_of_it = set()
+    said_of_it = []
     for verb in verbs:
         children = list(verb.children)
         if any(c.dep_ == "neg" or (c.dep_.startswith("nsubj") and c != subject) for c in children):
             break
         if not any(child.dep_ == "dobj" for child in children):
-            said_of_it.add(verb.i)
+            said_of_it.append(verb.i)
         if verb.lower_ in _FILLERS:
-            said_of_it |= {c.i for c in children if c.dep_ in ("acomp", "oprd", "xcomp")}
-    for cue in cues:
-        token = sentence[cue.first].token
-        if token > noun.token and token in said_of_it and Use.FOLLOWS in cue.meaning.use:
-            return cue
-    return None
+            said_of_it += [c.i for c in children if c.dep_ in ("acomp", "oprd", "xcomp")]
+    return next((cues[i + offset] for i in said_of_it if i + offset in cues), None)
 
 
 def _is_adverb(word: Word) -> bool:

@@ -57,11 +57,11 @@ _STRUCK = re.compile(
     rf"(?: (?:into|through|across|over))? {ADJECTIVES}$"
 )
 _ELSEWHERE_BEFORE = re.compile(
-    r"\b(?:(?<!damage )(?<!road )(?<!roads )(?<!highway )(?<!access )(?<!power )(?<!water )"
-    r"(?<!blow )(?<!flights )to|towards?|approach\w*|nears|(?:head\w*|bound|left|leaving|leaves"
-    r"|aim\w*|course) for|via|(?<!followed )by|than|since|(?:reporters|journalists|conference"
-    r"|briefing|speaking|spoke|based|headquarters|embassy|said|statement|interview|spokes\w+"
-    r"|summit|meeting|treated) (?:in|at|from)|(?:aid|team|teams|help|flights?"
+    r"\b(?:(?<!damage )(?<!road )(?<!roads )(?<!highway )(?<!bridge )(?<!access )(?<!power )"
+    r"(?<!water )(?<!blow )(?<!flights )to|towards?|approach\w*|nears|(?:head\w*|bound|left"
+    r"|leaving|leaves|aim\w*|course) for|via|(?<!followed )by|than|since|(?:reporters|journalists"
+    r"|conference|briefing|speaking|spoke|based|headquarters|embassy|said|statement|interview"
+    r"|spokes\w+|summit|meeting|treated) (?:in|at|from)|(?:aid|team|teams|help|flights?"
     rf"|supplies|ships?|troops|donations?) from|associated with|due to|unlike|except|excluding"
     rf"|not) {ADJECTIVES}$"
 )
