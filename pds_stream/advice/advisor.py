@@ -11,7 +11,7 @@ from pds_stream.advice.steps import make_plan
 from pds_stream.dtm.episodes import Episode, Episodes, EpisodesState
 from pds_stream.dtm.habit import Habit, HabitState
 from pds_stream.dtm.junctions import END
-from pds_stream.dtm.state import Cues, State
+from pds_stream.dtm.state import ASK, Cues, State
 from pds_stream.irl.learner import RewardLearner, RewardLearnerState
 from pds_stream.records.events import Action, Observation, Outcome
 from pds_stream.records.transitions import Plan
@@ -19,6 +19,7 @@ from pds_stream.settings.engine import Settings
 
 DEFAULT_LIMIT = 3
 NEGLIGIBLE = 0.005  # Unless a limit is asked for, a step this unlikely is not worth the reading.
+LIKELY = 0.5
 UNHEARD_OF = 1e-6
 
 
@@ -198,7 +199,12 @@ class Advisor:
         forecast = self._habit.forecast(self._person(commander), episode, cues, keep)
         found = probabilities(forecast, junctions)
         limit, negligible = (DEFAULT_LIMIT, NEGLIGIBLE) if limit is None else (limit, 0.0)
-        ranked = rank(found, self.rewards, commander, state, limit, negligible, episode.dismissed)
+        withheld = episode.dismissed
+        # A bare "ask" helps nobody, unless asking is clearly what comes next.
+        doubtful = 0 < found.get(ASK, 0) < LIKELY and junctions.usage[ASK].aim is not None
+        if doubtful and not junctions.target(None, ASK, episode, cues):
+            withheld += (ASK,)
+        ranked = rank(found, self.rewards, commander, state, limit, negligible, withheld)
         standing = self._roster.standing(commander)
         return make_plan(ranked, found, forecast, junctions, standing, episode, cues)
 

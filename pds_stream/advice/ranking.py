@@ -29,14 +29,14 @@ def rank(
     state: State,
     limit: int,
     negligible: float,
-    dismissed: tuple[str, ...],
+    withheld: tuple[str, ...],
 ) -> list[tuple[str, Appraisal]]:
     """The best steps. One below `negligible` is left out unless outcomes speak for it."""
     likeliest = sorted(found, key=found.__getitem__, reverse=True)
     promising = rewards.promising(commander, state)
-    if dismissed:
-        likeliest = [action for action in likeliest if action not in dismissed]
-        promising = tuple(action for action in promising if action not in dismissed)
+    if withheld:
+        likeliest = [action for action in likeliest if action not in withheld]
+        promising = tuple(action for action in promising if action not in withheld)
     actions = likeliest[:limit]
     while len(actions) > 1 and found[actions[-1]] < negligible:
         actions.pop()

@@ -52,11 +52,10 @@ def make_plan(
         probability = min(found.get(action, 0.0), (support + 1) / (support + 2))
         if standing == "new":
             why = f"you have no history yet; {why}"
-        aim = passage.aim if passage else usage and usage.aim
         transitions.append(
             Transition(
                 action=action,
-                target=aim.choose(action, episode, cues) if aim else None,
+                target=junctions.target(passage, action, episode, cues),
                 next_state=appraisal.next_state,
                 probability=int(probability * 1e6) / 1e6,
                 value=appraisal.value,

@@ -17,7 +17,7 @@ REFRESH = 16
 BATCH_KEEP = 0.6
 BATCH_FLOOR = 0.01
 BATCH_RATE = 0.3
-PATIENCE = 800  # Learning runs at half speed where this many decisions come between the two.
+PATIENCE = 600  # Learning runs at half speed where this many decisions come between the two.
 
 
 class Queue(Struct, array_like=True):
@@ -35,6 +35,10 @@ class Queue(Struct, array_like=True):
     marks: list[float] = []
     stride: int = 1
     batching: Dial = field(default_factory=Dial)
+
+    @property
+    def overlapping(self) -> bool:
+        return self.lag > self.decisions
 
     def enter(self, time: float) -> None:
         self.entered += 1

@@ -1,5 +1,6 @@
 """Open episodes: what has happened in each so far."""
 
+import re
 from collections import OrderedDict
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from pds_stream.records.events import Scalar
 
 HISTORY = 6
 MAX_DISTINCT = 32
+MAX_ASKED = 8
 MAX_FRESH = 2
 MAX_CHANGED = 8
 SITTING_SECONDS = 3600
@@ -52,7 +54,7 @@ class Episode(Struct, array_like=True):
     fresh: tuple[Level, ...] = ()
     changed: tuple[str, ...] = ()
     target: str | None = None
-    question: str | None = None
+    asked: tuple[str, ...] = ()
     started: float = 0.0
     time: float = 0.0
     gap: float = 0.0
@@ -79,8 +81,8 @@ class Episode(Struct, array_like=True):
             self.started = self.time = time
         self.steps += 1
         self.actions = (*self.actions[1 - HISTORY :], action)
-        if action == ASK:
-            self.question = target
+        if target and action == ASK:
+            self.asked = (*self.asked[1 - MAX_ASKED :], target)
         elif target:
             self.target = target
         gap = self.gap = time - self.time if time > self.time else 0.0
@@ -124,13 +126,19 @@ class Episode(Struct, array_like=True):
         self.changed = tuple(sorted(changed)[:MAX_CHANGED])
 
     def erase(self, name: str) -> None:
-        named = {key for key, value in self.context.items() if name in (key, value)}
+        named = {key for key, value in self.context.items() if mentions(f"{key} {value}", name)}
         self.context = {key: value for key, value in self.context.items() if key not in named}
         self.facts = {key: levels for key, levels in self.facts.items() if key not in named}
         self.fresh = tuple(level for level in self.fresh if level[1] not in named)
-        self.changed = tuple(key for key in self.changed if key != name)
-        if self.target == name:
+        self.changed = tuple(key for key in self.changed if not mentions(key, name))
+        self.asked = tuple(text for text in self.asked if not mentions(text, name))
+        if self.target and mentions(self.target, name):
             self.target = None
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether the name stands in the text as a whole word."""
+    return name in text and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) is not None
 
 
 def _with(actions: tuple[str, ...], action: str) -> tuple[str, ...]:
@@ -181,7 +189,7 @@ class Episodes:
         return None
 
     def erase(self, name: str) -> None:
-        self.bins.scales.pop(name, None)
+        self.bins.scales = {k: v for k, v in self.bins.scales.items() if not mentions(k, name)}
         for episode in self.open.values():
             episode.erase(name)
         self._cells = sum(len(episode.context) for episode in self.open.values())

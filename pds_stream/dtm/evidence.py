@@ -1,15 +1,23 @@
 """The merged state that best accounts for a forecast, to be cited as its reason."""
 
-from math import sqrt
+from math import log, sqrt
 
 from msgspec import Struct
 
-from pds_stream.dtm.habit import Forecast
-from pds_stream.dtm.levels import PLAIN_KINDS
+from pds_stream.dtm.habit import LOCAL, Forecast
+from pds_stream.dtm.levels import PLAIN_KINDS, WORD_KINDS
 from pds_stream.dtm.state import Level
 from pds_stream.dtm.table import TEAM, TOTAL, Scope
 
 ENOUGH_OF_ONES_OWN = 2
+# The log-likelihood ratio that a cue needs before it is named. Among the dozens of words in a
+# report, some will always have gone with the action by chance.
+TELLING: dict[str | int, float] = {
+    "fact": 0.7,
+    "question": 2.0,
+    "memory": 2.0,
+    **dict.fromkeys(WORD_KINDS, 5.0),
+}
 
 
 class Evidence(Struct, gc=False):
@@ -41,6 +49,21 @@ def strongest_evidence(forecast: Forecast, column: int, crowded: bool) -> Eviden
             strength = (count - sqrt(count)) / (totals[row] + 3) + bonus
             if own and count >= ENOUGH_OF_ONES_OWN:
                 strength += 1
-            if strength > strongest and count >= 0.5:
-                best, strongest = (scope, level, row), strength
+            if strength <= strongest or count < 0.5:
+                continue
+            if level[0] in TELLING:
+                whole = 0 if scope[1] is None else LOCAL
+                share = (times[whole] + 0.01) / (totals[whole] + 0.02)
+                if _surprise(count, totals[row], share) < TELLING[level[0]]:
+                    continue
+            best, strongest = (scope, level, row), strength
     return best and Evidence(best[0], best[1], counts[best[2]].tolist())
+
+
+def _surprise(count: float, total: float, share: float) -> float:
+    """How much likelier `count` of `total` is under its own rate than under a lower `share`."""
+    if count <= total * share:
+        return 0.0
+    rest = total - count
+    against = rest * log(rest / (total * (1 - share))) if rest > 0 and share < 1 else 0.0
+    return count * log(count / (total * share)) + against

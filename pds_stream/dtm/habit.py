@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from pds_stream.dtm.delay import BATCH_RATE, Queue
-from pds_stream.dtm.episodes import Episode, Pending
+from pds_stream.dtm.episodes import Episode, Pending, mentions
 from pds_stream.dtm.junctions import Junctions, Passage
 from pds_stream.dtm.levels import (
     ALWAYS,
@@ -25,7 +25,7 @@ PRIOR_FLOOR = 1e-4
 CERTAIN = 0.965
 UNREPEATED = 1.2  # Being common elsewhere is a poor reason to do again what was just done.
 DISMISSAL = 3.0  # A refusal is rare and deliberate, so it moves the weights as far as this many.
-_LOCAL = 1  # The position of the row that holds all decisions after the last action.
+LOCAL = 1  # The position of the row that holds all decisions after the last action.
 
 
 class Forecast(Struct, gc=False):
@@ -69,9 +69,9 @@ class Habit:
         cells = table.cells.take(rows, axis=0)
         counts = table.counts(cells)
         if junctions.crowded:
-            prior = prior_odds(counts[_LOCAL : _LOCAL + PATHS + 1], 0.0)
+            prior = prior_odds(counts[LOCAL : LOCAL + PATHS + 1], 0.0)
         else:
-            prior = prior_odds(counts[: _LOCAL + PATHS + 1], PRIOR_FLOOR)
+            prior = prior_odds(counts[: LOCAL + PATHS + 1], PRIOR_FLOOR)
         lifts = telltale_lifts(groups, counts, junctions.decisions, junctions.crowded)
         activity = self._mixture.activate(cells, table.families.take(rows), table.width)
         if lifts is not None:
@@ -128,7 +128,7 @@ class Habit:
         pending = self._as_advised(person, episode, cues)
         rows = np.frombuffer(pending.rows, np.intp)
         cells = table.cells.take(rows, axis=0)
-        if known and action != pending.certain:
+        if known and (action != pending.certain or queue.overlapping):
             self._correct(cells, rows, pending, queue, column, weight)
         table.tally(cells, column, weight)
         table.cells[rows] = cells
@@ -166,9 +166,9 @@ class Habit:
         elif pending.lifts:
             lifts = np.frombuffer(pending.lifts, np.float32).reshape(2, -1)
             activity.scores += self._trust.scores(lifts)
-        if queue.lag > queue.decisions:
+        if queue.overlapping:
             # A batch under way explains part of the decision, and must not be blamed on context.
-            batch = queue.batch_scores(table.counts(cells)[_LOCAL])
+            batch = queue.batch_scores(table.counts(cells)[LOCAL])
             activity.scores += queue.batching.value * batch
         error = chances(activity.scores, prior)
         error[column] -= 1
@@ -218,8 +218,11 @@ class Habit:
         self._table.drop(lambda scope, known: list(known) if scope[0] in people else [])
 
     def erase(self, name: str) -> None:
+        def named(level: Level) -> bool:
+            return any(isinstance(part, str) and mentions(part, name) for part in level[1:])
+
         self.forget({name})
-        self._table.drop(lambda _, known: [level for level in known if name in level[1:]])
+        self._table.drop(lambda _, known: [level for level in known if named(level)])
         self.junctions.erase(name)
 
     def _retire_actions(self) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from pds_stream.dtm.delay import REFRESH, Queue
-from pds_stream.dtm.episodes import Episode
+from pds_stream.dtm.episodes import Episode, mentions
 from pds_stream.dtm.state import START, Cues
 from pds_stream.dtm.targets import Aim
 
@@ -168,6 +168,18 @@ class Junctions(Struct):
             holder.aim = holder.aim or Aim()
             holder.aim.learn(action, target, episode, cues)
 
+    def target(
+        self, passage: Passage | None, action: str, episode: Episode, cues: Cues
+    ) -> str | None:
+        """By the record of this very passage or, failing that, of the action anywhere."""
+        if passage is not None:
+            if passage.aim is None:
+                return None
+            if target := passage.aim.choose(action, episode, cues):
+                return target
+        usage = self.usage.get(action)
+        return usage.aim.choose(action, episode, cues) if usage and usage.aim else None
+
     def carry_on(self, actions: tuple[str, ...], action: str) -> None:
         """Note that `action`, or END, came after an episode's latest `actions`."""
         if not actions:
@@ -217,7 +229,7 @@ class Junctions(Struct):
             passage.precedents = {
                 episode: by
                 for episode, by in passage.precedents.items()
-                if commander not in (episode, by)
+                if by != commander and not mentions(episode, commander)
             }
         for aim in [*(p.aim for p in passages), *(usage.aim for usage in self.usage.values())]:
             if aim:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from pds_stream.dtm.episodes import Episode
+from pds_stream.dtm.episodes import Episode, mentions
 from pds_stream.dtm.state import ASK, Cues
 
 SAME, NAMESAKE, ATTENTION, CONTEXT = "same", "namesake", "attention", "context:"
@@ -20,7 +20,7 @@ class Aim(Struct, array_like=True):
     def learn(self, action: str, target: str, episode: Episode, cues: Cues) -> None:
         self.times += 1
         if action == ASK:
-            place = _subject(episode, cues)
+            place = episode.target
             _count(self.fixed, target.replace(place, PLACEHOLDER) if place else target)
             return
         if target == episode.target:
@@ -36,7 +36,7 @@ class Aim(Struct, array_like=True):
     def choose(self, action: str, episode: Episode, cues: Cues) -> str | None:
         """The target by the role with the best record, or None where nothing has held up."""
         if action == ASK:
-            return self._question(_subject(episode, cues), episode.question)
+            return self._question(episode.target, episode.asked)
         best, most = None, self.times / 4
         for role, hits in self.roles.items():
             if hits > most and (target := _play(role, episode, cues, self._moves_on())):
@@ -49,22 +49,23 @@ class Aim(Struct, array_like=True):
             return cues.targets[0]
         return best
 
-    def _question(self, place: str | None, answered: str | None) -> str | None:
-        usable = [text for text in reversed(self.fixed) if place or PLACEHOLDER not in text]
+    def _question(self, place: str | None, asked: tuple[str, ...]) -> str | None:
+        """A question that recurs or that fits any place, and is not standing here already."""
+        usable = [
+            text
+            for text, times in reversed(self.fixed.items())
+            if (place if PLACEHOLDER in text else times > 1)
+        ]
         usable.sort(key=self.fixed.__getitem__, reverse=True)
         texts = (text.replace(PLACEHOLDER, place or "") for text in usable)
-        return next((text for text in texts if text != answered), None)
+        return next((text for text in texts if text not in asked), None)
 
     def _moves_on(self) -> bool:
         return 2 * self.roles.get(SAME, 0) < self.roles.get(ATTENTION, 0)
 
     def erase(self, name: str) -> None:
-        self.fixed.pop(name, None)
-        self.roles.pop(CONTEXT + name, None)
-
-
-def _subject(episode: Episode, cues: Cues) -> str | None:
-    return cues.targets[0] if cues.targets else episode.target
+        self.fixed = {text: n for text, n in self.fixed.items() if not mentions(text, name)}
+        self.roles = {role: n for role, n in self.roles.items() if not mentions(role, name)}
 
 
 def _bare(name: str) -> str:
