@@ -6,10 +6,13 @@ from pds_stream.dtm.episodes import Episode
 from pds_stream.dtm.evidence import strongest_evidence
 from pds_stream.dtm.habit import Forecast
 from pds_stream.dtm.junctions import Junction, Junctions
+from pds_stream.dtm.levels import ALWAYS
 from pds_stream.dtm.state import Cues
 from pds_stream.dtm.table import TEAM, TOTAL
 from pds_stream.irl.learner import Appraisal
 from pds_stream.records.transitions import Plan, Transition
+
+UNTRIED, UNTRIED_REPEAT = 0.5, 0.25  # Ceilings for a step never yet taken after the last one.
 
 
 def make_plan(
@@ -40,7 +43,8 @@ def make_plan(
     transitions = []
     for (action, appraisal), column in zip(ranked, columns, strict=True):
         passage, usage = passages.get(action), junctions.usage.get(action)
-        if evidence and column and (support := round(counts[column])):
+        telling = evidence and (passage or evidence.level != ALWAYS)
+        if telling and column and (support := round(counts[column])):
             why = habit_reason(own, support, total, where)
         elif junction and passage:
             support = passage.times
@@ -50,6 +54,8 @@ def make_plan(
             why = untried_reason(sole, last, support, round(junctions.total))
         # Never surer than the decisions cited can warrant, by Laplace's rule of succession.
         probability = min(found.get(action, 0.0), (support + 1) / (support + 2))
+        if passage is None:
+            probability = min(probability, UNTRIED_REPEAT if action == last else UNTRIED)
         if standing == "new":
             why = f"you have no history yet; {why}"
         transitions.append(

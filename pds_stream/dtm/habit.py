@@ -16,7 +16,7 @@ from pds_stream.dtm.levels import (
     situation_levels,
 )
 from pds_stream.dtm.mixture import Gates, Mixture, chances, prior_odds
-from pds_stream.dtm.state import Cues
+from pds_stream.dtm.state import Cues, Level
 from pds_stream.dtm.table import TEAM, Group, Table, TableState
 from pds_stream.dtm.telltales import Trust, telltale_lifts
 from pds_stream.settings.habit import HabitSettings

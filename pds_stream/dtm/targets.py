@@ -27,7 +27,7 @@ class Aim(Struct, array_like=True):
             _count(self.roles, SAME)
         for name in [name for name, value in episode.context.items() if value == target][:2]:
             _count(self.roles, CONTEXT + name)
-        if _bare(target) == _bare(episode.name):
+        if episode.target is None and _bare(target) == _bare(episode.name):
             _count(self.roles, NAMESAKE)
         if target in cues.targets:
             _count(self.roles, ATTENTION)
@@ -39,6 +39,8 @@ class Aim(Struct, array_like=True):
             return self._question(episode.target, episode.asked)
         best, most = None, self.times / 4
         for role, hits in self.roles.items():
+            if role == NAMESAKE and hits < max(2, self.times / 2):
+                continue
             if hits > most and (target := _play(role, episode, cues, self._moves_on())):
                 best, most = target, hits
         # A role wins a tie, since only a role carries over. One sighting does not fix a target.
@@ -61,7 +63,7 @@ class Aim(Struct, array_like=True):
         return next((text for text in texts if text not in asked), None)
 
     def _moves_on(self) -> bool:
-        return 2 * self.roles.get(SAME, 0) < self.roles.get(ATTENTION, 0)
+        return 2 * self.roles.get(SAME, 0) + 1 < self.roles.get(ATTENTION, 0)
 
     def erase(self, name: str) -> None:
         self.fixed = {text: n for text, n in self.fixed.items() if not mentions(text, name)}
@@ -76,7 +78,7 @@ def _play(role: str, episode: Episode, cues: Cues, moves_on: bool) -> str | None
     if role == SAME:
         return episode.target
     if role == NAMESAKE:
-        return _bare(episode.name).title()
+        return None if episode.target else _bare(episode.name).title()
     if role == ATTENTION:
         return next((t for t in cues.targets if not (moves_on and t == episode.target)), None)
     value = episode.context.get(role.removeprefix(CONTEXT))
