@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from pds_stream.advice.wording import figure
 from pds_stream.records.claims import Claim
-from pds_stream.records.findings import Change
+from pds_stream.records.findings import Belief, Change
 from pds_stream.records.readings import Report
 from pds_stream.records.windows import Recent
 from pds_stream.settings.attention import AttentionSettings
@@ -122,7 +122,11 @@ def subject(change: Change) -> str:
     """Which belief changed."""
     belief = change.after or change.before
     assert belief is not None
-    return f"{belief.incident}|{belief.place.id if belief.place else ''}|{belief.measure}"
+    return belief_key(belief)
+
+
+def belief_key(belief: Belief) -> str:
+    return f"{belief.incident or ''}|{belief.place.id if belief.place else ''}|{belief.measure}"
 
 
 def net_changes(changes: Iterable[Change]) -> list[Change]:

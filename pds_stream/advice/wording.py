@@ -13,7 +13,10 @@ def headline(change: Change) -> str:
         return f"No longer supported: {before.text}" if before else ""
     if before is None or figure(before) == figure(after):
         return after.text
-    return f"{after.text.rstrip('.')} (was {figure(before)})."
+    if before.estimate is None or after.estimate is None:
+        return f"{after.text} Before: {figure(before)}."
+    direction = "Up" if after.estimate > before.estimate else "Down"
+    return f"{direction} from {figure(before)}: {after.text}"
 
 
 def headlines(changes: Sequence[Change]) -> str:

@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 import click
+from platformdirs import user_data_path
 
 
 class Moment(click.ParamType[datetime]):
@@ -33,4 +34,10 @@ speed_option = click.option(
     "--speed",
     type=click.FloatRange(min=0, min_open=True),
     help="Pace the timeline at this many times real time: 3600 is an hour a second.",
+)
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=user_data_path("pds-stream"),
+    help="The console's folder: its log, history and tokens.  [default: your data folder]",
 )

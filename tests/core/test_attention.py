@@ -64,7 +64,11 @@ def test_what_a_commander_cites_decides_what_comes_first(desk):
     desk.report("alike", "Another replica of the database cluster is lagging behind the backup.")
     desk.report("other", "The catering contract for the canteen is due for renewal in spring.")
     assert desk.to_read() == ["alike", "other"]
-    assert desk.to_read("deputy", "new")[0] == "other"
+    assert "asked about and cited" in desk.engine.recommend("ops", "relief").documents[0].why
+    # A newcomer has no interests yet, but their likely first step has needs.
+    reasons = {each.id: each.why for each in desk.engine.recommend("deputy", "new").documents}
+    assert "before “survey”" in reasons["alike"]
+    assert "survey" not in reasons["other"]
 
 
 def test_alerts_keep_to_the_budget_and_what_is_held_back_is_kept():

@@ -1,0 +1,102 @@
+"""Each view's time with 10,000 and 100,000 reports stored, and beside stalled browsers."""
+
+import random
+import socket
+import statistics
+import tempfile
+import time
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import click
+
+from tests.broker import until
+from tests.console.server import Console
+
+TOWNS = ["Ormoc", "Guiuan", "Palo", "Baybay", "Tacloban", "Dulag", "Tanauan", "Basey", "Bogo"]
+FORMS = [
+    "{n} people were killed in {town}.",
+    "{town} reports {n} injured.",
+    "The road to {town} is blocked near post {n}.",
+    "Convoy {n} has left for {town}.",
+]
+START = datetime(2013, 11, 8, tzinfo=UTC)
+VIEWS = {
+    "overview": {},
+    "now": {"commander": "ops", "episode": "e1"},
+    "situation": {},
+    "figure": {"measure": "dead", "incident": "storm"},
+    "report": {"id": "r1"},
+    "ask": {"text": "How many people died in Ormoc?"},
+    "model": {"commander": "ops"},
+    "styles": {},
+    "briefing": {},
+}
+
+
+def events(start, stop):
+    """Reports, and a decision after every fifth, so that decisions pile up as well."""
+    for number in range(start, stop):
+        chance, moment = random.Random(number), (START + timedelta(minutes=number)).isoformat()
+        town, source = chance.choice(TOWNS), f"Office {chance.randrange(40)}"
+        text = chance.choice(FORMS).format(n=chance.randrange(2, 900), town=town)
+        about = {"id": f"r{number}", "text": text, "source": source, "incident": "storm"}
+        yield {"type": "document", "time": moment, **about}
+        if number % 5 == 0:
+            action = chance.choice(["survey", "airlift", "sealift"])
+            step = {"commander": "ops", "episode": f"e{number // 30}", "action": action}
+            yield {"type": "action", "time": moment, "target": town, **step}
+
+
+def milliseconds(work):
+    times = []
+    for _ in range(15):
+        started = time.perf_counter()
+        work()
+        times.append(1000 * (time.perf_counter() - started))
+    return statistics.median(times)
+
+
+def time_views(console):
+    [spot, *_] = console.get("situation")["spots"]
+    views = VIEWS | {"figure": VIEWS["figure"] | {"place": spot["place"]["id"]}}
+    return {
+        view: milliseconds(
+            lambda view=view, query=query: console.http.get(
+                f"/api/{view}", params=query
+            ).raise_for_status()
+        )
+        for view, query in views.items()
+    }
+
+
+def store(console, start, stop):
+    for first in range(start, stop, 10_000):
+        console.post(*events(first, min(stop, first + 10_000))).raise_for_status()
+    until(lambda: not console.get("overview")["backlog"], "the reports", seconds=3_600, pause=2)
+
+
+@click.command()
+@click.option("--reports", default=100_000, show_default=True)
+def main(reports):
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        console = Console(Path(folder))
+        stack.callback(console.kill)
+        store(console, 0, reports // 10)
+        small = time_views(console)
+        store(console, reports // 10, reports)
+        large = time_views(console)
+        for _ in range(20):  # Each asks for every message, and reads none.
+            stalled = stack.enter_context(socket.create_connection(("127.0.0.1", console.port)))
+            stalled.sendall(b"GET /api/stream?after=0 HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        time.sleep(5)
+        beside = time_views(console)
+    print(f"{'median ms':12}{reports // 10:>10,}{reports:>10,}{'ratio':>8}{'20 stalled':>12}")
+    for view in VIEWS:
+        ratio = large[view] / small[view]
+        print(f"{view:12}{small[view]:10.1f}{large[view]:10.1f}{ratio:8.2f}{beside[view]:12.1f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+"""Where the console's events are put in order: an embedded log, or Kafka's journal."""
+
+import threading
+import uuid
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Protocol
+
+import msgspec
+from msgspec import structs
+
+from pds_stream.console.database import open_database, scrub
+from pds_stream.reading.parser import parse_documents
+from pds_stream.records.events import Document, Event, Reconfiguration
+from pds_stream.records.packing import pack
+from pds_stream.settings.configuration import changed_settings
+from pds_stream.settings.engine import Settings
+from pds_stream.settings.kafka import KafkaSettings
+from pds_stream.stream.client import Placed, Positions, follow_journal, publish
+from pds_stream.stream.envelope import seal, unseal
+from pds_stream.stream.history import Opening, opening
+from pds_stream.stream.journal import Entry
+
+LOG_VERSION = 1
+_BATCH = 64
+_SCHEMA = """
+    CREATE TABLE log (
+        offset INTEGER PRIMARY KEY AUTOINCREMENT, team TEXT, commander TEXT, entry BLOB NOT NULL
+    )
+"""
+
+
+class Log(Protocol):
+    name: str
+
+    def append(self, events: Sequence[Event]) -> None:
+        """Return only once all of them are stored for good."""
+
+    def follow(self, positions: Positions, stop: threading.Event) -> Iterator[list[Placed[Entry]]]:
+        """Batches from `positions` on. Empty ones while idle."""
+
+    def opening(self) -> Opening:
+        """What a reader from the start needs besides the entries."""
+
+    def backlog(self, positions: Positions) -> int:
+        """How many stored events wait here, unread."""
+
+    def forget(self, team: str, commander: str, before: int) -> None:
+        """Remove a person's raw events, where that is ours to do."""
+
+    def close(self) -> None: ...
+
+
+def stamped(event: Event, now: datetime | None = None) -> Event:
+    """A live event gets its id and time once, on entry."""
+    time = event.time or now or datetime.now(UTC)
+    return structs.replace(event, id=event.id or uuid.uuid4().hex, time=time)
+
+
+class EmbeddedLog:
+    name = "embedded log"
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self._database = open_database(path, _SCHEMA, LOG_VERSION, durable=True)
+        self._settings = changed_settings(settings)
+        self._recorded: dict[str, dict[str, object]] = {}
+        self._grown = threading.Condition()
+
+    def append(self, events: Sequence[Event]) -> None:
+        rows = []
+        for event in events:
+            if isinstance(event, Reconfiguration):
+                self._recorded[event.team] = event.settings
+            else:
+                entry = Entry(event, settings=self._recorded.get(event.team, self._settings))
+                rows.append((event.team, getattr(event, "commander", None), seal(entry)))
+        with self._grown, self._database:
+            self._database.executemany("INSERT INTO log VALUES (NULL, ?, ?, ?)", rows)
+            self._grown.notify_all()
+
+    def follow(self, positions: Positions, stop: threading.Event) -> Iterator[list[Placed[Entry]]]:
+        offset = positions.get((self.name, 0), 0)
+        select = "SELECT offset, entry FROM log WHERE offset >= ? ORDER BY offset LIMIT ?"
+        while not stop.is_set():
+            with self._grown:
+                if not (rows := self._database.execute(select, (offset, _BATCH)).fetchall()):
+                    self._grown.wait(0.2)
+            entries = _parsed([unseal(data, Entry) for _, data in rows])
+            yield [Placed(self.name, 0, row[0], e) for row, e in zip(rows, entries, strict=True)]
+            offset = rows[-1][0] + 1 if rows else offset
+
+    def opening(self) -> Opening:
+        return Opening({}, {}, set())
+
+    def backlog(self, positions: Positions) -> int:
+        with self._grown:
+            [last] = self._database.execute("SELECT MAX(offset) FROM log").fetchone()
+        return max(0, (last or 0) + 1 - positions.get((self.name, 0), 1))
+
+    def forget(self, team: str, commander: str, before: int) -> None:
+        theirs = "DELETE FROM log WHERE team = ? AND commander = ? AND offset < ?"
+        with self._grown:
+            with self._database:
+                self._database.execute(theirs, (team, commander, before))
+            scrub(self._database)
+
+    def close(self) -> None:
+        with self._grown:
+            self._database.close()
+
+
+class KafkaLog:
+    """The daemon orders and parses the events; the console reads its journal."""
+
+    def __init__(self, kafka: KafkaSettings) -> None:
+        self.name = f"Kafka, prefix {kafka.prefix}"
+        self._kafka = kafka
+
+    def append(self, events: Sequence[Event]) -> None:
+        publish(self._kafka, events)
+
+    def follow(self, positions: Positions, stop: threading.Event) -> Iterator[list[Placed[Entry]]]:
+        for batch in follow_journal(self._kafka, positions, stop):
+            for start in range(0, len(batch) or 1, _BATCH):
+                yield batch[start : start + _BATCH]
+
+    def opening(self) -> Opening:
+        return opening(self._kafka)
+
+    def backlog(self, positions: Positions) -> int:
+        return 0  # Kafka holds it, within its own quotas.
+
+    def forget(self, team: str, commander: str, before: int) -> None:
+        """The journal keeps raw events until its retention ends."""
+
+    def close(self) -> None:
+        """Each call opens and closes its own clients."""
+
+
+def _parsed(entries: list[Entry]) -> list[Entry]:
+    """Parse a batch's documents together, before any view has to wait for them."""
+    waiting = [at for at, entry in enumerate(entries) if isinstance(entry.event, Document)]
+    if waiting and all(entries[at].settings == entries[0].settings for at in waiting):
+        documents = [entry.event for entry in entries if isinstance(entry.event, Document)]
+        parses = parse_documents(documents, msgspec.convert(entries[0].settings, Settings))
+        for at, parse in zip(waiting, parses, strict=True):
+            entries[at] = structs.replace(entries[at], parse=pack(parse))
+    return entries
