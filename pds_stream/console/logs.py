@@ -91,7 +91,7 @@ class EmbeddedLog:
             offset = rows[-1][0] + 1 if rows else offset
 
     def opening(self) -> Opening:
-        return Opening({}, {}, set())
+        return Opening()
 
     def backlog(self, positions: Positions) -> int:
         with self._grown:

@@ -13,9 +13,12 @@ from pds_stream.console.guard import MAX_BODY_BYTES
 from pds_stream.console.logs import EmbeddedLog
 from pds_stream.console.station import Station
 from pds_stream.records.events import Action
+from pds_stream.stream.client import publish
+from pds_stream.stream.topics import find_topics
 from pds_stream.team import Team
 from pds_stream.timelines import BUNDLED
-from tests.broker import until
+from tests.broker import address, until
+from tests.stream.helpers import await_idle, decisions, delete_records
 
 TIMELINE = [json.loads(line) for line in BUNDLED["haiyan"].path.read_bytes().splitlines()]
 ACTION = {"type": "action", "commander": "ops", "episode": "leyte", "action": "survey"}
@@ -185,3 +188,23 @@ def test_the_map_has_land_where_there_is_land():
     inland_leyte, leyte_gulf = (124.85, 11.0), (125.4, 10.85)
     assert any(outline.contains_point(inland_leyte) for outline in outlines)
     assert not any(outline.contains_point(leyte_gulf) for outline in outlines)
+
+
+def test_on_kafka_it_starts_from_the_daemons_snapshot_once_retention_has_struck(
+    serve, kafka, workers
+):
+    events = decisions(40)
+    publish(kafka, events)
+    await_idle(kafka, worker := workers())
+    assert worker.stop() == 0
+    delete_records(kafka, find_topics(kafka).journal)
+    engine = Engine()
+    for event in events:
+        engine.process(event)
+    last = events[-1]
+    expected = engine.recommend(last.commander, "new", team=last.team)
+    view = serve(*address(kafka)).get(
+        "now", team=last.team, commander=last.commander, episode="new"
+    )
+    assert expected.transitions
+    assert view["advice"] == json.loads(msgspec.json.encode(expected))
