@@ -1,62 +1,88 @@
-"""A document's concepts, relations and content words, taken from its parse."""
+"""A document's concepts, relations and content words, taken from its tagged words."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from pds_stream.reading.syntax import lemma
+
 if TYPE_CHECKING:
-    from spacy.tokens import Doc, Span, Token
+    from spacy.language import Language
+    from spacy.tokens import Doc
 
 MAX_CONCEPTS = 2_000
 MAX_RELATIONS = 4_000
 _LONGEST_PHRASE = 5
 _WORD = re.compile(r"[^\W_][\w.,'’-]{0,39}")
-_NOT_IN_PHRASES = {"DET", "PRON", "PART", "CCONJ", "ADP", "AUX", "ADV", "SCONJ"}
-_PREDICATES = {"VERB", "ADJ", "ADV", "ADP"}
 _NEGATIONS = {"no", "not", "n't", "n’t", "never", "without"}
 _NOISE = {"rt", "amp", "via", "http", "https"}
 # Stop words to spaCy, but all the news in "the line is down" or "the tank is empty".
 _TELLING = {"down", "up", "off", "out", "empty", "full", "back", "over", "under", "above", "below"}
 
+# Each word's part in a phrase, as one letter, by the start of its tag: noun, adjective, count,
+# participle, verb, preposition, determiner, hyphen or possessive, and full stop.
+_PARTS = {
+    "NN": "n",
+    "JJ": "a",
+    "CD": "c",
+    "VBN": "g",
+    "VBG": "g",
+    "VB": "v",
+    "IN": "p",
+    "TO": "p",
+    "DT": "d",
+    "PRP$": "d",
+    "HYP": "h",
+    "POS": "h",
+    ".": ".",
+}
+# A participle belongs to a phrase only inside it: "the damaged roads", not "winds damaged roads".
+_NOUN_PHRASE = re.compile(
+    r"(?:(?<=[dpah])g|[ac]|(?<=\w)h|n(?=h)|nc(?=n)|n(?=n)){0,12}n(?:c(?![nac]))?"
+)
 
-class _Phrase(NamedTuple):
-    start: int
-    end: int
-    label: str
+
+class _Word(NamedTuple):
+    stem: str
+    part: str
+    content: bool
+    negation: bool
 
 
 class Concepts:
     """Gathers one document, a passage at a time. Dicts serve as sets that keep their order."""
 
-    def __init__(self) -> None:
+    def __init__(self, nlp: "Language") -> None:
+        self._nlp = nlp
         self.concepts: dict[str, None] = {}
         self.relations: dict[tuple[str, str, str], None] = {}
         self.words: Counter[str] = Counter()
         self.predicates: dict[str, None] = {}
 
     def add(self, doc: "Doc") -> None:
-        self._add_words(doc)
-        previous = None
-        for chunk in doc.noun_chunks:
-            words = [_stem(token) for token in chunk if _belongs_in_phrase(token)]
-            if label := self._add_phrase(words[-_LONGEST_PHRASE:]):
-                phrase = _Phrase(chunk.start, chunk.end, label)
-                if previous and _links(doc[previous.end : phrase.start + 1]):
-                    self._relate(previous.label, "related_to", label)
-                previous = phrase
+        words = [_word(self._nlp, token.lower_, token.tag_) for token in doc]
+        self._add_words(words)
+        parts = "".join(word.part for word in words)
+        previous, previous_end = None, 0
+        for phrase in _NOUN_PHRASE.finditer(parts):
+            stems = [word.stem for word in words[phrase.start() : phrase.end()] if word.part != "h"]
+            label = self._add_phrase(stems[-_LONGEST_PHRASE:])
+            between = parts[previous_end : phrase.start()]
+            if previous and "." not in between and not set(between).isdisjoint("vgp"):
+                self._relate(previous, "related_to", label)
+            previous, previous_end = label, phrase.end()
 
-    def _add_words(self, doc: "Doc") -> None:
+    def _add_words(self, words: Sequence[_Word]) -> None:
         negated = False
-        for token in doc:
-            lower = token.lower_
-            if lower in _NEGATIONS or token.is_punct:
-                negated = not token.is_punct
-            elif (lower in _TELLING or not token.is_stop) and _is_content(lower):
-                word = f"not_{_stem(token)}" if negated else _stem(token)
-                self.words[word] += 1
-                if negated or token.pos_ in _PREDICATES:
-                    self.predicates[word] = None
-                negated = False
+        for word in words:
+            if word.content:
+                stem = f"not_{word.stem}" if negated else word.stem
+                self.words[stem] += 1
+                if negated or word.part != "n":
+                    self.predicates[stem] = None
+            negated = word.negation or (negated and not word.content and word.part not in ".,")
 
     def _add_phrase(self, words: list[str]) -> str | None:
         """A phrase `isa` its head, never a number, and is `related_to` the words before that."""
@@ -75,26 +101,13 @@ class Concepts:
             self.relations[source, relation, target] = None
 
 
-def _links(between: "Span") -> bool:
-    """Whether a verb or a preposition joins two phrases of one sentence. It ends on the second."""
-    tokens = list(between)
-    if any(token.is_sent_start for token in tokens):
-        return False
-    return any(token.pos_ in {"VERB", "AUX", "ADP"} for token in tokens[:-1])
-
-
-def _belongs_in_phrase(token: "Token") -> bool:
-    lower = token.lower_
-    return (
-        token.pos_ not in _NOT_IN_PHRASES and lower not in _NOISE and bool(_WORD.fullmatch(lower))
-    )
-
-
-def _is_content(word: str) -> bool:
-    return (
-        len(word) > 1 and word[0].isalpha() and word not in _NOISE and bool(_WORD.fullmatch(word))
-    )
-
-
-def _stem(token: "Token") -> str:
-    return token.lemma_.lower() or token.lower_
+@lru_cache(maxsize=32_768)
+def _word(nlp: "Language", text: str, tag: str) -> _Word:
+    part = next((part for start, part in _PARTS.items() if tag.startswith(start)), "x")
+    if text in _NOISE or not _WORD.fullmatch(text):
+        part = "." if "\n\n" in text or part == "." else "h" if part == "h" else ","
+        return _Word(text, part, False, False)
+    negation = text in _NEGATIONS
+    telling = text in _TELLING or text not in nlp.Defaults.stop_words
+    content = telling and not negation and len(text) > 1 and text[0].isalpha()
+    return _Word(lemma(nlp, text, tag), part, content, negation)

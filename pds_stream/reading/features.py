@@ -32,8 +32,9 @@ def _wording(parse: Parse, topics: Topics) -> list[str]:
     }
     for concept in parse.concepts:
         first, _, second = concept.partition(" ")
-        if first in worth and second in worth:
-            scores[f"concept={concept}"] = min(worth[first], worth[second]) / 2
+        # The second word may be a mere label, as in "zone b" or "alarm 17".
+        if first in worth and second and " " not in second:
+            scores[f"concept={concept}"] = min(worth[first], worth.get(second, math.inf)) / 2
     return sorted(scores, key=lambda feature: -scores[feature])
 
 

@@ -4,7 +4,6 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -17,8 +16,9 @@ from pds_stream.reading.model import load_model
 from pds_stream.reading.parse import VERSION, Parse
 from pds_stream.reading.places.gazetteer import open_gazetteer
 from pds_stream.reading.places.groups import find_groups
-from pds_stream.reading.places.spotter import Doubt, Lexicon, Spot, spot_places
+from pds_stream.reading.places.spotter import Doubt, Spot, spot_places
 from pds_stream.reading.places.surroundings import hashtag_places, mark_datelines
+from pds_stream.reading.syntax import lexicon_of, tagged
 from pds_stream.records.claims import Claim
 from pds_stream.records.events import Document
 from pds_stream.settings.engine import Settings
@@ -42,10 +42,10 @@ def parse_documents(documents: Sequence[Document], settings: Settings) -> list[P
     if not documents:
         return []
     nlp = load_model(settings.reading.model)
-    drafts = [_Draft(document, settings, lexicon_of(nlp)) for document in documents]
+    drafts = [_Draft(document, settings, nlp) for document in documents]
     for batch in _batches(drafts):
         with _borrowed(nlp):
-            docs = nlp.pipe([text for _, _, text in batch], batch_size=len(batch))
+            docs = tagged(nlp, [text for _, _, text in batch])
             for (draft, offset, _), doc in zip(batch, docs, strict=True):
                 draft.add(doc, offset)
     return [draft.finish() for draft in drafts]
@@ -54,35 +54,23 @@ def parse_documents(documents: Sequence[Document], settings: Settings) -> list[P
 @contextmanager
 def _borrowed(nlp: "Language") -> Iterator[None]:
     """The first words seen, mostly the common ones, are kept for speed. Later ones are freed."""
-    with _MODEL_LOCK:
-        with nlp.memory_zone() if len(nlp.vocab) > _KEPT_WORDS else nullcontext():
-            yield
-        # The zone does not cover this cache.
-        if len(lemmas := getattr(nlp.get_pipe("lemmatizer"), "cache", {})) > 2 * _KEPT_WORDS:
-            lemmas.clear()
-
-
-@cache
-def lexicon_of(nlp: "Language") -> Lexicon:
-    """The dictionary that the model's lemmatizer carries."""
-    index = nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index", {})  # type: ignore[attr-defined]
-    others = (word for kind in ("verb", "adj", "adv") for word in index.get(kind, ()))
-    return Lexicon(frozenset(index.get("noun", ())), frozenset(others))
+    with _MODEL_LOCK, nlp.memory_zone() if len(nlp.vocab) > _KEPT_WORDS else nullcontext():
+        yield
 
 
 class _Draft:
-    def __init__(self, document: Document, settings: Settings, lexicon: Lexicon) -> None:
+    def __init__(self, document: Document, settings: Settings, nlp: "Language") -> None:
         self._document = document
         self._settings = settings
         self._text, self._title = _readable(document.text), _readable(document.title or "")
-        gazetteer = open_gazetteer(settings.reading.place_table)
+        gazetteer, lexicon = open_gazetteer(settings.reading.place_table), lexicon_of(nlp)
         groups = (*settings.reading.groups, *document.groups)
         self._spots = _with_groups(spot_places(self._text, gazetteer, lexicon), self._text, groups)
         mark_datelines(self._text, self._spots)
         self._title_spots = spot_places(self._title, gazetteer, lexicon)
         self._hints = list(hashtag_places(self._text, gazetteer))
         self._storms = named_storms(f"{self._title}\n{self._text}", gazetteer)
-        self._concepts = Concepts()
+        self._concepts = Concepts(nlp)
         self._claims: list[Claim] = []
         self._next_spot = 0
 

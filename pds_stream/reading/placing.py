@@ -33,7 +33,7 @@ def place_claims(
             dict.fromkeys(at for spot in claim.among if (at := positions[spot]) is not None)
         )
         inside = range(bisect_left(starts, claim.start), bisect_left(starts, claim.end))
-        if len(among) == 1:
+        if among and _narrowest([mentions[at] for at in among]):
             position, among = among[0], ()
         elif not among and position not in inside:
             # The claim's name proved to be no place, or the parse could not know of this group.

@@ -62,7 +62,8 @@ class Reader:
         firm = [spot.key for spot in (*title_spots, *spots) if not spot.doubt]
         hints = [*parse.hints, *firm] if title_spots else parse.hints
         mentions = self._places.resolve(document.text, spots, hints, incident)
-        titled = self._places.resolve(document.title or "", title_spots, hints, incident)
+        title = document.title
+        titled = self._places.resolve(title, title_spots, hints, incident) if title else []
         copy_of = self._original_of(document, parse, incident) if real else None
         if real and copy_of is None:
             self._places.learn([*titled, *mentions], incident)

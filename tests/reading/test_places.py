@@ -79,6 +79,12 @@ def test_a_new_incident_may_be_anywhere(desk):
     assert desk.around(mention.place)[-1] == "Italy"
 
 
+def test_a_province_has_a_centre(desk):
+    leyte = desk.read("Rain in Leyte.").places[0].place
+
+    assert (leyte.latitude, leyte.longitude) == pytest.approx((11.0, 124.8), abs=0.3)
+
+
 def test_a_qualifier_outweighs_the_context(desk):
     desk.read("The surge flooded Tacloban and Palo.")
 

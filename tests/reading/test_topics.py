@@ -65,6 +65,7 @@ def test_neither_reading_nor_a_restart_changes_what_follows():
 def test_the_wording_of_one_report_shows_in_its_features(desk):
     assert {"concept=valve", "says=fail"} <= set(desk.read("The coolant valve failed.").features)
     assert "says=not_fail" in desk.read("The coolant valve did not fail.").features
+    assert "concept=alarm 17" in desk.read("The panel shows alarm 17.").features
     assert "says=down" in desk.read("The billing server is down.").features
     assert "concept=cholera" in desk.read("See the annex.", title="Cholera").features
 

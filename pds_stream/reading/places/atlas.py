@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
+from statistics import median_low
 
 import msgspec
 
@@ -19,7 +20,7 @@ from pds_stream.reading.places.names import name_key, plain_name, says_only_wher
 from pds_stream.reading.places.sources import Town
 from pds_stream.records.places import PlaceKind
 
-VERSION = 6
+VERSION = 7
 _UNCOUNTED = 30_000
 # Weights are powers of ten of population, and these are what a rank or a lesser name adds.
 _RANK = {0: 2.0, 1: 0.7, 2: 0.0}
@@ -61,6 +62,7 @@ def _build(scratch: Path) -> Path:
     atlas.add_own_names()
     atlas.add_iso_divisions()
     atlas.add_other_city_names()
+    atlas.add_centres()
     atlas.save(path := scratch / "places.sqlite")
     return path
 
@@ -181,6 +183,19 @@ class _Atlas:
                     self._names[name.lower(), place or ""] = -2.0 - _METROPOLIS * (
                         city.population > 900_000
                     )
+
+    def add_centres(self) -> None:
+        """A division or country lies at the median of its towns."""
+        points: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        for row in self._rows.values():
+            if row.latitude is not None and row.longitude is not None:
+                point, holder = (row.latitude, row.longitude), row.parent
+                while holder:
+                    points[holder].append(point)
+                    holder = self._rows[holder].parent
+        for place, inside in points.items():
+            row = self._rows[place]
+            row.latitude, row.longitude = map(median_low, zip(*inside, strict=True))
 
     def save(self, path: Path) -> None:
         weights = {place: self._weight(place, row) for place, row in self._rows.items()}

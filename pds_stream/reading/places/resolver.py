@@ -57,6 +57,9 @@ class _Context:
         self._borrowed = borrowed
         self._here: dict[str, set[str]] = {}
 
+    def knows(self, place_id: str) -> bool:
+        return place_id in self._here or place_id in self._setting.counts
+
     def add(self, key: str, place: Place) -> None:
         for holder in (place.id, *place.within):
             self._here.setdefault(holder, set()).add(key)
@@ -136,9 +139,7 @@ class Resolver:
         spots = [spot for spot in spots if covered.isdisjoint(range(spot.start, spot.end))]
         context = self._context(incident)
         plain = [Spot(0, 0, key) for key in hints] + [s for s in spots if s.doubt == Doubt.NONE]
-        for place, key in [(self._choose(spot, context), spot.key) for spot in plain]:
-            if place:
-                context.add(key, place)
+        self._survey(plain, context)
         mentions: list[PlaceMention] = []
         # Backwards, because "Leyte" settles the "Tanauan" before it.
         for spot in reversed(spots):
@@ -173,12 +174,17 @@ class Resolver:
         own = known.get(incident or _WHOLE_TEAM)
         return _Context(own or known.get(_WHOLE_TEAM) or Setting(), borrowed=own is None)
 
+    def _survey(self, spots: Sequence[Spot], context: _Context) -> None:
+        """A first guess at each name becomes context for the others."""
+        distinct = {spot.key: spot for spot in spots}
+        for key, place in [(key, self._choose(spot, context)) for key, spot in distinct.items()]:
+            if place:
+                context.add(key, place)
+
     def _members(self, names: Sequence[str], incident: str | None) -> list[Place]:
         context = self._context(incident)
         spots = [Spot(0, 0, name_key(name), located=True) for name in names]
-        for spot in spots:
-            if place := self._choose(spot, context):
-                context.add(spot.key, place)
+        self._survey(spots, context)
         members = []
         for name, spot in zip(names, spots, strict=True):
             found = [] if self._gazetteer.named(spot.key) else self.find(name, incident)
@@ -233,14 +239,14 @@ class Resolver:
             places = [place for place in places if (place.kind == "town") == wants_town] or places
 
         def score(place: Place) -> float:
+            total = weights[place.id] + _OWN_TABLE_PULL * (place.code is not None)
+            total += _QUALIFIED * (holder is not None and holder.id in place.within)
             *divisions, country = (place.id, *place.within)
-            return (
-                weights[place.id]
-                + _COUNTRY_PULL * context.support(country, spot.key)
-                + _DIVISION_PULL * sum(context.support(part, spot.key) for part in divisions[:3])
-                + _OWN_TABLE_PULL * (place.code is not None)
-                + _QUALIFIED * (holder is not None and holder.id in place.within)
-            )
+            if context.knows(country):
+                total += _COUNTRY_PULL * context.support(country, spot.key)
+                for division in filter(context.knows, divisions[:3]):
+                    total += _DIVISION_PULL * context.support(division, spot.key)
+            return total
 
         best = max(places, key=score)
         if holder and holder.id in best.within and name_key(holder.name) == spot.key:

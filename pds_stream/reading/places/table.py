@@ -2,6 +2,7 @@
 
 import csv
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
@@ -117,9 +118,10 @@ def _row(cell: dict[str, str]) -> Row:
 def _degrees(cell: dict[str, str], column: str, limit: int) -> float | None:
     if not (text := cell.get(column, "").replace(",", ".").replace("−", "-")):
         return None
-    if not re.fullmatch(r"[-+]?\d*\.?\d+", text) or abs(float(text)) > limit:
-        raise ValueError(f"{column} {cell[column]!r} is not in degrees from -{limit} to {limit}")
-    return float(text)
+    with suppress(ValueError):
+        if abs(degrees := float(text)) <= limit:
+            return degrees
+    raise ValueError(f"{column} {cell[column]!r} is not in degrees from -{limit} to {limit}")
 
 
 def _parents_first(rows: dict[str, Row]) -> list[Row]:
