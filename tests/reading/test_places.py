@@ -44,6 +44,9 @@ def test_a_town_is_within_its_province(desk, town, province, country):
         ("Hope is fading and Police say the Red Cross is late", {}),
         ("Hurricane Florence weakened, Mayor Santiago said", {}),
         ("The New York Times has more", {}),
+        ("Floods in Cox's Bazar", {"Cox's Bazar": "Cox’s Bazar"}),
+        ("Turkey says the dam held", {"Turkey": "Turkey"}),
+        ("Rain in Iloilo City", {"Iloilo City": "Iloilo City"}),
         ("PLEASE HELP US NOW", {}),
         ("See https://example.org/Cebu or ask @Manila", {}),
     ],
@@ -66,7 +69,7 @@ def test_each_incident_settles_a_shared_name_its_own_way(desk):
         assert desk.around(read.place)[0] == province
 
 
-@pytest.mark.parametrize("town", ["Guiuan", "Palo", "Tanauan", "Basey"])
+@pytest.mark.parametrize("town", ["Guiuan", "Palo", "Tanauan", "Basey", "Loon"])
 def test_a_small_town_opens_the_first_report(desk, town):
     assert desk.names(f"{town} reported 99 dead.") == [town]
 
@@ -83,6 +86,18 @@ def test_a_province_has_a_centre(desk):
     leyte = desk.read("Rain in Leyte.").places[0].place
 
     assert (leyte.latitude, leyte.longitude) == pytest.approx((11.0, 124.8), abs=0.3)
+
+
+def test_small_towns_vouch_for_each_other(desk):
+    places = desk.read("Baybay has no power; Dulag and Tolosa were flattened.").places
+
+    assert [desk.around(mention.place)[0] for mention in places] == ["Leyte"] * 3
+
+
+def test_a_quarter_is_not_the_town_of_the_same_name(desk):
+    (claim,) = desk.read("4 people died in Barangay San Jose, Tacloban.").claims
+
+    assert (claim.place, desk.around(claim.location)[0]) == ("San Jose", "Tacloban")
 
 
 def test_a_qualifier_outweighs_the_context(desk):
@@ -112,7 +127,13 @@ def test_a_place_that_no_gazetteer_has(desk):
 
 
 @pytest.mark.parametrize(
-    "opening", ["MANILA, Philippines (AP) — ", "MANILA, Nov 9 (Reuters) - ", "MANILA — The "]
+    "opening",
+    [
+        "MANILA, Philippines (AP) — ",
+        "MANILA, Nov 9 (Reuters) - ",
+        "MANILA — The ",
+        "Cebu, Philippines — ",
+    ],
 )
 def test_a_dateline_is_not_the_place_of_the_claim(desk, opening):
     reading = desk.read(f"{opening}storm killed 40 people.")

@@ -20,7 +20,7 @@ from pds_stream.reading.places.names import name_key, plain_name, says_only_wher
 from pds_stream.reading.places.sources import Town
 from pds_stream.records.places import PlaceKind
 
-VERSION = 7
+VERSION = 8
 _UNCOUNTED = 30_000
 # Weights are powers of ten of population, and these are what a rank or a lesser name adds.
 _RANK = {0: 2.0, 1: 0.7, 2: 0.0}
@@ -28,6 +28,7 @@ _METROPOLIS = 0.7
 _SHORTENED = -1.5
 MAJOR = 6.5
 LARGE = 5.3
+SMALL = 3.5
 STATE_CODE = 1.0
 _COUNTRY_CODE = 0.5
 
@@ -212,7 +213,7 @@ class _Atlas:
             index.executemany(
                 "INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)",
                 (
-                    (place, row.name, row.kind, row.parent, row.latitude, row.longitude)
+                    (place, self._label(row), row.kind, row.parent, row.latitude, row.longitude)
                     for place, row in sorted(self._rows.items())
                 ),
             )
@@ -259,6 +260,12 @@ class _Atlas:
     def _name(self, place: str, name: str, lesser: float = 0.0) -> None:
         if len(key := name_key(name)) > 2 and not says_only_where(key):
             self._names.setdefault((key, place), lesser)
+
+    def _label(self, row: _Row) -> str:
+        """A town named like the division that it is in has to be told from it."""
+        if row.kind == "town" and row.parent and self._rows[row.parent].name == row.name:
+            return f"{row.name} {'City' if row.population >= 50_000 else 'town'}"
+        return row.name
 
     def _weight(self, place: str, row: _Row) -> float:
         if row.kind == "town":

@@ -22,7 +22,7 @@ _TITLE = re.compile(
     r"|Politischer Bezirk|Landkreis|Comuna|Amphoe|Huyện|Kabupaten|Powiat|Gemeente|Obshtina|Okres"
     r"|Nomós) (?=[^a-z])"
     r"|(?<=.) (?:Province|Region|Department|District|Municipality|State|Oblast|Governorate|Division"
-    r"|Prefecture|Shi|İlçesi|Kommun|Kommune|Rayon|Raion|Barrio|Barrio-Pueblo|Gun)$"
+    r"|Prefecture|Sheng|Shi|İlçesi|Kommun|Kommune|Rayon|Raion|Barrio|Barrio-Pueblo|Gun)$"
 )
 _NO_NAME = re.compile(
     r"(?:(?:north|south|east|west)(?:ern)?|central|centre|capital|national|federal|upper|lower"

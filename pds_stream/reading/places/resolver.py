@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct, field
 
-from pds_stream.reading.places.atlas import LARGE
+from pds_stream.reading.places.atlas import LARGE, SMALL
 from pds_stream.reading.places.gazetteer import Gazetteer, open_gazetteer
 from pds_stream.reading.places.groups import find_groups, group_id
 from pds_stream.reading.places.names import name_key
@@ -25,9 +25,9 @@ _DIVISION_PULL = 1.5
 _OWN_TABLE_PULL = 2.5
 _QUALIFIED = 10.0
 _OBSCURE = 4.3
-_SMALL = 3.5
 _NEARBY = 0.25
 _QUALIFIER = re.compile(r",? ?\(?#?| in (?:the )?(?:\w+ ){0,3}|,? (?:town|city|village),? (?:in )?")
+_DIVISIONS = ("country", "region", "province")
 _WHOLE_TEAM = ""
 
 
@@ -138,7 +138,9 @@ class Resolver:
         covered = {at for group in groups for at in range(group.start, group.end)}
         spots = [spot for spot in spots if covered.isdisjoint(range(spot.start, spot.end))]
         context = self._context(incident)
-        plain = [Spot(0, 0, key) for key in hints] + [s for s in spots if s.doubt == Doubt.NONE]
+        plain = [Spot(0, 0, key) for key in hints] + [
+            s for s in spots if self._is_evidence(s, text)
+        ]
         self._survey(plain, context)
         mentions: list[PlaceMention] = []
         # Backwards, because "Leyte" settles the "Tanauan" before it.
@@ -174,6 +176,13 @@ class Resolver:
         own = known.get(incident or _WHOLE_TEAM)
         return _Context(own or known.get(_WHOLE_TEAM) or Setting(), borrowed=own is None)
 
+    def _is_evidence(self, spot: Spot, text: str) -> bool:
+        """A doubtful name counts too, if it is a fair-sized place and only one country has it."""
+        if spot.doubt != Doubt.COUNTRY or not text[spot.start].isupper():
+            return spot.doubt == Doubt.NONE
+        weights = self._gazetteer.named(spot.key)
+        return len({place[:2] for place in weights}) == 1 and max(weights.values()) >= SMALL
+
     def _survey(self, spots: Sequence[Spot], context: _Context) -> None:
         """A first guess at each name becomes context for the others."""
         distinct = {spot.key: spot for spot in spots}
@@ -208,7 +217,11 @@ class Resolver:
             return None if spot.doubt else self._unlisted(spot, words, context, holder)
         if spot.stated == "feature":
             return self._unlisted(spot, words, context, holder)
-        if place.code or (holder and holder.id in place.within):
+        if holder and holder.id in place.within:
+            return place
+        if spot.stated == "quarter" and holder and holder.kind == "town":
+            return self._unlisted(spot, words, context, holder)
+        if place.code:
             return place
         chain = (place.id, *place.within)
         weights = self._gazetteer.named(spot.key)
@@ -219,7 +232,7 @@ class Resolver:
                 return place
             plausible = spot.doubt == Doubt.COUNTRY and words[0].isupper()
             uncontested = (
-                plausible and weights[place.id] >= _SMALL and not context.countries(spot.key)
+                plausible and weights[place.id] >= SMALL and not context.countries(spot.key)
             )
             return place if uncontested else None
         distinctive = len(weights) == 1 and len(spot.key) > 6
@@ -261,8 +274,10 @@ class Resolver:
         key = name_key(name) if spot.stated == "feature" else spot.key
         countries = context.countries(spot.key)
         within = tuple(countries) if len(countries) == 1 else ()
-        if holder and holder.kind in {"country", "region", "province"}:
+        # After any other name, a town is more likely the next in a list.
+        if holder and (spot.stated == "quarter" or holder.kind in _DIVISIONS):
             within = (holder.id, *holder.within)
+            key += f"/{holder.id}" if spot.stated == "quarter" else ""
         known = self.place(f"?{key}")
         if known and (not within or not known.within or known.within[-1] == within[-1]):
             return known

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Container, Iterator
 from enum import IntEnum
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from pds_stream.reading.places import wording
-from pds_stream.reading.places.atlas import LARGE, MAJOR, STATE_CODE
+from pds_stream.reading.places.atlas import LARGE, MAJOR, SMALL, STATE_CODE
 from pds_stream.reading.places.gazetteer import Gazetteer
 from pds_stream.reading.places.names import name_key
 
-Stated = Literal["town", "division", "feature"]
 
 _TOKEN = re.compile(
     r"(?P<skip>https?://\S+|www\.\S+|@\w+)|(?:[A-Z]\.){1,3}[A-Z]\b\.?|&(?!amp;)"
@@ -23,8 +22,7 @@ _SHORT_FORM = re.compile(r"(?:St|Sta|Sto|Ft|Mt|Brgy|Gen)", re.IGNORECASE)
 _LONGEST_NAME = 7
 _RENOWNED = 7.5
 _NOTABLE = 4.6
-_KIND_WORDS = wording.TOWN_WORDS | wording.DIVISION_WORDS | wording.FEATURE_WORDS
-_NEVER = wording.FUNCTION_WORDS | wording.CALENDAR | wording.SELDOM_PLACES | _KIND_WORDS
+_NEVER = wording.FUNCTION_WORDS | wording.CALENDAR | wording.SELDOM_PLACES | set(wording.KIND_WORDS)
 
 
 class Doubt(IntEnum):
@@ -43,7 +41,7 @@ class Spot(Struct, array_like=True):
     end: int
     key: str
     doubt: Doubt = Doubt.NONE
-    stated: Stated | None = None
+    stated: wording.Stated | None = None
     located: bool = False
     dateline: bool = False
 
@@ -127,9 +125,10 @@ class _Spotter:
             elif key.endswith("s") and self._is_bare_possessive(first, key):
                 yield stop, key[:-1]
             following = self._tokens[stop]
+            key += "s" if following.gap[1:] == "s " else ""
             if not following.joined or not self._gazetteer.opens_a_name(key):
                 return
-            key += f"s {following.key}" if following.gap[1:] == "s " else f" {following.key}"
+            key += f" {following.key}"
 
     def _is_bare_possessive(self, first: int, key: str) -> bool:
         """Typed with no apostrophe, as in "Nepals capital"."""
@@ -161,7 +160,9 @@ class _Spotter:
             return None
         if not (token.capital and self._tokens[stop - 1].text[0].isupper()):
             return self._doubt_in_lower_case(first, stop, key, weight)
-        if self._is_famous(key, weight) or self._is_said_to_be_a_place(first, stop):
+        surname = token.gap == " " and self._could_be_a_name(first - 1)
+        famous = self._is_famous(key, weight, everyday_too=not surname and weight >= _RENOWNED)
+        if famous or self._is_said_to_be_a_place(first, stop):
             return Doubt.NONE
         if self._is_part_of_another_name(first, stop):
             return None
@@ -188,11 +189,14 @@ class _Spotter:
             return Doubt.NONE if located or notable else Doubt.REGION
         if notable:
             return Doubt.NONE if located else Doubt.COUNTRY
+        has_news = after.key in wording.REPORTING or (after.key.isdigit() and after.gap != " ")
+        if has_news and weight >= SMALL:
+            return Doubt.COUNTRY
         return Doubt.REGION if located or " " in key else Doubt.PLACE
 
-    def _is_famous(self, key: str, weight: float) -> bool:
+    def _is_famous(self, key: str, weight: float, everyday_too: bool = False) -> bool:
         needed = _RENOWNED if key in self._lexicon.others else MAJOR
-        return weight >= needed and key not in wording.EVERYDAY
+        return weight >= needed and (everyday_too or key not in wording.EVERYDAY)
 
     def _names_a_storm(self, first: int, weight: float) -> bool:
         """In "after the storm Tacloban was cut off", it does not."""
@@ -221,10 +225,12 @@ class _Spotter:
     def _unknown(self, first: int) -> tuple[int, str, Doubt] | None:
         """A name that the gazetteer lacks, where the sentence treats it as a place."""
         tokens = self._tokens
-        if not self._could_be_a_name(first) or tokens[first].key in _KIND_WORDS:
+        if not self._could_be_a_name(first) or tokens[first].key in wording.KIND_WORDS:
             return None
         stop = first + 1
-        while stop - first < 4 and tokens[stop].joined and tokens[stop].key not in _KIND_WORDS:
+        while (
+            stop - first < 4 and tokens[stop].joined and tokens[stop].key not in wording.KIND_WORDS
+        ):
             if self._could_be_a_name(stop):
                 stop += 1
             elif tokens[stop].text in wording.NAME_LINKS and self._could_be_a_name(stop + 1):
@@ -249,9 +255,9 @@ class _Spotter:
     def _widen(self, first: int, stop: int, key: str, doubt: Doubt) -> int:
         """Takes in "Mount", "County" and the like, and records the spot."""
         tokens, located = self._tokens, self._is_located(first, stop)
-        stated = _stated(self._kind_word(first, stop))
+        stated = wording.KIND_WORDS.get(self._kind_word(first, stop))
         after, before = tokens[stop], tokens[first - 1]
-        if after.joined and after.capital and after.key in _KIND_WORDS:
+        if after.joined and after.capital and after.key in wording.KIND_WORDS:
             stop += 1
         elif stated == "feature":
             stated = None
@@ -266,10 +272,11 @@ class _Spotter:
     def _kind_word(self, first: int, stop: int) -> str:
         """The "town" of "Palo town", "the town of Palo" or "Barangay Palo"."""
         after, before = self._tokens[stop], self._before(first)
-        if after.joined and after.key in _KIND_WORDS:
+        if after.joined and after.key in wording.KIND_WORDS:
             return after.key
-        word = self._tokens[first - 2].key if before == "of" else before
-        return word if word in _KIND_WORDS and before in {"of", "barangay", "brgy"} else ""
+        if before == "of" and self._tokens[first - 2].key in wording.KIND_WORDS:
+            return self._tokens[first - 2].key
+        return before if before in wording.QUARTER_WORDS else ""
 
     def _is_said_to_be_a_place(self, first: int, stop: int) -> bool:
         word = self._kind_word(first, stop)
@@ -364,11 +371,3 @@ class _Spotter:
             return True
         stem = word.removesuffix("ing").removesuffix("ed")
         return stem != word and len(stem) > 2 and (stem in others or f"{stem}e" in others)
-
-
-def _stated(word: str) -> Stated | None:
-    if word in wording.TOWN_WORDS:
-        return "town"
-    if word in wording.DIVISION_WORDS:
-        return "division"
-    return "feature" if word else None

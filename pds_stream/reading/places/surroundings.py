@@ -29,7 +29,7 @@ def mark_datelines(text: str, spots: list[Spot]) -> None:
         # Several such lines are a list of places, and a figure next is the place's own news.
         styled = (
             len(lines) == 1
-            and line["city"].isupper()
+            and (line["city"].isupper() or (line["rest"] and line[0].endswith("—")))
             and not line["colon"]
             and (line["rest"] or not text[line.end() : line.end() + 4].strip()[:1].isdigit())
         )

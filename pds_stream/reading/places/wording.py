@@ -1,5 +1,9 @@
 """The English words that tell a place's name from other names."""
 
+from typing import Literal
+
+Stated = Literal["quarter", "town", "division", "feature"]
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -46,6 +50,7 @@ LEADING = words(
     """at from to into of for on over through toward towards off between hit hits struck strikes
     reached reaches devastated devastates ravaged battered batters lashes slams rocks shakes"""
 )
+REPORTING = words("reported reports counted counts recorded records confirmed confirms suffered")
 STORM_WORDS = words("hurricane typhoon cyclone storm depression supertyphoon bagyong ts")
 PERSON_TITLES = words(
     """mr mrs ms dr prof gov governor mayor president pres senator sen rep secretary sec minister
@@ -56,7 +61,8 @@ DIRECTIONS = words(
     """north south east west northern southern eastern western central northeast northwest
     southeast southwest northeastern northwestern southeastern southwestern"""
 )
-TOWN_WORDS = words("city town municipality village township barangay brgy")
+TOWN_WORDS = words("city town municipality village township")
+QUARTER_WORDS = words("barangay brgy sitio barrio")
 DIVISION_WORDS = words(
     "province county district region state prefecture parish department governorate island islands"
 )
@@ -64,6 +70,12 @@ FEATURE_WORDS = words(
     """river bay gulf lake valley beach creek canyon peninsula strait sea mountains mountain hills
     keys park airport bridge dam highway road street avenue ave rd blvd harbor harbour volcano"""
 )
+KIND_WORDS: dict[str, Stated] = {
+    **dict.fromkeys(QUARTER_WORDS, "quarter"),
+    **dict.fromkeys(TOWN_WORDS, "town"),
+    **dict.fromkeys(DIVISION_WORDS, "division"),
+    **dict.fromkeys(FEATURE_WORDS, "feature"),
+}
 FEATURE_OPENINGS = words("mount lake river cape fort port")
 NAME_LINKS = words("de del della di da do dos la las los le el al bin upon")
 # Codes that are also words, or better known as something else, when written in capitals.
