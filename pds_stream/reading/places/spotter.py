@@ -12,12 +12,11 @@ from pds_stream.reading.places.atlas import LARGE, MAJOR, SMALL, STATE_CODE
 from pds_stream.reading.places.gazetteer import Gazetteer
 from pds_stream.reading.places.names import name_key
 
-
 _TOKEN = re.compile(
-    r"(?P<skip>https?://\S+|www\.\S+|@\w+)|(?:[A-Z]\.){1,3}[A-Z]\b\.?|&(?!amp;)"
+    r"(?P<skip>https?://\S+|www\.\S+|@\w+|(?<=\w['’])[sS]\b)|(?:[A-Z]\.){1,3}[A-Z]\b\.?|&(?!amp;)"
     r"|[^\W_](?:[^\W_]|[\u0300-\u036f]|['’](?![sS]\b)(?=\w))*"
 )
-_INSIDE_A_NAME = re.compile(r"[ \u00a0]{1,2}|-|['’]s |\r?\n")
+_INSIDE_A_NAME = re.compile(r"[ \u00a0]{1,2}|-|\r?\n")
 _SHORT_FORM = re.compile(r"(?:St|Sta|Sto|Ft|Mt|Brgy|Gen)", re.IGNORECASE)
 _LONGEST_NAME = 7
 _RENOWNED = 7.5
@@ -125,8 +124,9 @@ class _Spotter:
             elif key.endswith("s") and self._is_bare_possessive(first, key):
                 yield stop, key[:-1]
             following = self._tokens[stop]
-            key += "s" if following.gap[1:] == "s " else ""
-            if not following.joined or not self._gazetteer.opens_a_name(key):
+            possessive = following.gap[1:] == "s "
+            key += "s" if possessive else ""
+            if not (following.joined or possessive) or not self._gazetteer.opens_a_name(key):
                 return
             key += f" {following.key}"
 
@@ -167,7 +167,7 @@ class _Spotter:
         if self._is_part_of_another_name(first, stop):
             return None
         common = all(self._common(word) and word not in wording.SAINTS for word in key.split())
-        located = self._is_located(first, stop)
+        located = self._is_located(first, stop) or self._before(first) in wording.MOVING
         if not common or (weight >= LARGE and key not in self._lexicon.others):
             if located or weight >= LARGE or " " in key:
                 return Doubt.NONE

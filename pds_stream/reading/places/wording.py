@@ -46,8 +46,9 @@ EVERYDAY = words(
 )
 SAINTS = words("saint san santa santo sao")
 LOCATING = words("in near across throughout around outside inside within")
-LEADING = words(
-    """at from to into of for on over through toward towards off between hit hits struck strikes
+MOVING = words("to into from toward towards")
+LEADING = MOVING | words(
+    """at of for on over through off between hit hits struck strikes
     reached reaches devastated devastates ravaged battered batters lashes slams rocks shakes"""
 )
 REPORTING = words("reported reports counted counts recorded records confirmed confirms suffered")
