@@ -1,6 +1,8 @@
-"""Options of the commands that talk to Kafka."""
+"""What the commands that talk to Kafka have in common."""
 
 import functools
+import signal
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -43,3 +45,12 @@ def configured(command: Callable[..., None]) -> Callable[..., None]:
 
 def show(message: Message, as_json: bool) -> None:
     click.echo(msgspec.json.encode(message) if as_json else describe(message) + "\n")
+
+
+def stop_on_signal() -> threading.Event:
+    """An event that SIGTERM or Ctrl-C sets."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # From a thread, as the signal may interrupt this one while it holds the event's lock.
+        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+    return stop

@@ -13,11 +13,20 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from deploy.broker.launch import free_port
 from pds_stream.records.events import Document
+from pds_stream.records.validation import validate
 from pds_stream.stream.client import publish
 from pds_stream.stream.history import load_team, read_timeline
 from pds_stream.stream.topics import find_topics
 from tests.broker import PATIENCE, ROOT, Worker, address, session_broker, until
-from tests.stream.helpers import await_idle, decisions, published, rejects, replayed, send_raw
+from tests.stream.helpers import (
+    await_idle,
+    decisions,
+    published,
+    records,
+    rejects,
+    replayed,
+    send_raw,
+)
 
 PORT = free_port()
 
@@ -152,6 +161,21 @@ def test_a_report_larger_than_kafkas_usual_limit_gets_through(live):
     publish(live[0], [report])
     await_idle(*live)
     assert [event.text for event in read_timeline(live[0], "long")] == [report.text]
+
+
+def test_a_followed_file_is_neither_repeated_nor_skipped_across_a_restart(kafka, tmp_path):
+    file, events, topic = tmp_path / "live.jsonl", decisions(6), find_topics(kafka).actions
+    command = [sys.executable, "-m", "pds_stream", "feed", "--follow", file, *address(kafka)]
+    for sent in (3, 6):
+        with file.open("ab") as lines:
+            lines.write(msgspec.json.Encoder().encode_lines(events[sent - 3 : sent]))
+        with subprocess.Popen([*command, "--cursor", tmp_path / "cursor"], cwd=ROOT) as feed:
+            try:
+                until(lambda sent=sent: len(records(kafka, topic)) >= sent, "the lines", pause=1)
+            finally:
+                feed.terminate()
+        assert feed.returncode == 0
+    assert [validate(record.value) for record in records(kafka, topic)] == events
 
 
 def test_kcat_works_as_the_manual_shows(live):

@@ -1,13 +1,11 @@
 """`pds-stream run`."""
 
-import signal
-import threading
 from pathlib import Path
 from typing import Any
 
 import click
 
-from pds_stream.cli.kafka import kafka_options
+from pds_stream.cli.kafka import kafka_options, stop_on_signal
 from pds_stream.cli.options import config_option
 from pds_stream.settings.configuration import load_configuration
 
@@ -34,10 +32,7 @@ def command(
     **daemon: Any,
 ) -> None:
     """Run the daemon on Kafka. Start more with the same prefix to share the load."""
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        # From a thread, as the signal may interrupt this one while it holds the event's lock.
-        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+    stop = stop_on_signal()
 
     from pds_stream.stream.daemon import run_worker
     from pds_stream.stream.logs import start_logging
