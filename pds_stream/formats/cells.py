@@ -10,6 +10,8 @@ from pds_stream.formats.sources import Unreadable
 
 Value = str | bool | int | float
 
+SHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+_ACCOUNTANTS_MINUS = re.compile(r"\((\d[\d., ]*)\)|(\d[\d., ]*)-")
 _TRUTH = {"true": True, "false": False}
 _SPACES = " \u00a0\u202f'"
 _NUMBER = {
@@ -59,7 +61,9 @@ class DecimalMarks:
         shown = defaultdict(set)
         for row in self._rows():
             for column, text in enumerate(row):
-                if ("," in text or "." in text) and len(marks := _marks_that_fit(text)) == 1:
+                if ("," in text or "." in text) and len(
+                    marks := _marks_that_fit(text.strip("()-"))
+                ) == 1:
                     shown[column].add(marks[0])
         return dict(shown)
 
@@ -67,7 +71,7 @@ class DecimalMarks:
 class ColumnValues(dict[str, Value]):
     """Maps a column's cells to their values, and remembers the common ones.
 
-    Codes such as 007 and NA stay text.
+    Codes such as 007 and NA stay text. A failed calculation is "", as a blank is.
     """
 
     def __init__(self, column: int, marks: DecimalMarks) -> None:
@@ -82,6 +86,11 @@ class ColumnValues(dict[str, Value]):
         return value
 
     def _read(self, text: str) -> Value:
+        if text in SHEET_ERRORS or text.lower() == "nan":
+            return ""
+        if owed := _ACCOUNTANTS_MINUS.fullmatch(text):
+            amount = self._read(owed[1] or owed[2])
+            return text if isinstance(amount, str) else -amount
         marks = _marks_that_fit(text)
         if self._marks.stated:
             marks = [self._marks.stated]

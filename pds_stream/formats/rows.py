@@ -46,11 +46,13 @@ def read_tables(source: Source, options: InputOptions, stamper: Stamper) -> Iter
 def holds_events(source: Source, options: InputOptions) -> bool:
     """Whether text that does not say it is a table has the header of one."""
     tables = tables_in(source, options, columns.usual_headings(options.columns))
-    return any(len(_roles(table)) > 1 or _chosen_text(table) for table in tables)
-
-
-def _chosen_text(table: Table) -> bool:
-    return "text" in table.options.columns and bool(_roles(table))
+    for table in tables:
+        roles = _roles(table)
+        # A report may well hold a list with the headings "Date" and "Summary", but not at its top.
+        is_list = table.header_line == 1 and (len(roles) > 1 or "text" in options.columns)
+        if "case" in roles or (roles and is_list):
+            return True
+    return False
 
 
 def _roles(table: Table) -> dict[str, int]:
@@ -129,7 +131,7 @@ def _decision_reader(table: Table, roles: Mapping[str, int]) -> RowReader:
     scores = table.values(score or 0)
 
     def read(cells: list[str], time: datetime | None) -> list[Event]:
-        context = {name: values[cell] for name, at, values in typed if (cell := cells[at])}
+        context = {name: v for name, at, values in typed if (v := values[cells[at]]) != ""}
         if actor is not None and cells[actor]:
             context[names[actor]] = cells[actor]
         return decisions.events(cells, time, context, "" if score is None else scores[cells[score]])
@@ -152,10 +154,10 @@ def _message_reader(table: Table, roles: Mapping[str, int]) -> RowReader:
                     "a spreadsheet rounds ids unless their column is text"
                 )
         event = document(text or fields.get("title", ""), table.options, time, **fields)
-        if label and not fields.get("id"):
-            # Two files may both number their rows from 1, so a label alone is no id.
-            event = msgspec.structs.replace(event, id=f"{label[:100]}-{event.id[-12:]}")
-        return [event]
+        if fields.get("id"):
+            return [event]
+        # Two files may both number their rows from 1, so a label alone is no id.
+        return [msgspec.structs.replace(event, id=label and f"{label[:100]}-{event.id[-12:]}")]
 
     return read
 

@@ -12,7 +12,8 @@ from pds_stream.formats.options import Item
 
 _CACHE_KIB = 16_000
 
-pack_item = msgspec.msgpack.Encoder().encode
+# Contexts come back sorted by name, so the order of columns cannot matter.
+pack_item = msgspec.msgpack.Encoder(order="deterministic").encode
 unpack_item = msgspec.msgpack.Decoder[Item](Item).decode
 
 

@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+import string
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
@@ -19,6 +20,9 @@ from pds_stream.formats.sources import Source, Unreadable, blamed_on, not_decoda
 ZIP_MAGIC = b"PK\x03\x04"
 _TOP_ROWS = 60
 _RULE = re.compile(r"[-=_*:+ ]*")
+_DATA = re.compile(r"\d+(?:[-/.:,]\d|$)")
+_FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in f"{string.ascii_letters}{string.digits}.-"}
+_PLAIN_FORMS = _FULL_WIDTH | dict.fromkeys((0xA0, 0x202F), " ") | {0x200B: ""}
 _BETWEEN_WORDS = re.compile(r"[\s_:./()\[\]?*-]+")
 
 
@@ -73,8 +77,11 @@ class Table:
                 continue
             if len(cells) != width and not problem:
                 cells, problem = self._fitted(cells)
-            if cells != self.header:
-                yield number, cells, problem
+            if cells == self.header:
+                continue
+            if not "".join(cells).isascii():  # What looks the same is the same case or activity.
+                cells = [unicodedata.normalize("NFC", c).translate(_PLAIN_FORMS) for c in cells]
+            yield number, cells, problem
 
     def _fitted(self, cells: list[str]) -> tuple[list[str], str | None]:
         width = len(self.header)
@@ -135,11 +142,9 @@ def read_records(
         for number, cells, problem in table.rows():
             if problem:
                 raise Unreadable(f"line {number}: {problem}")
-            filled = (
-                each for each in zip(names, values, cells, strict=True) if each[0] and each[2]
-            )
-            record = {name: cell if name in text else read[cell] for name, read, cell in filled}
-            yield f"{table.place} {number}", record
+            typed = zip(names, values, cells, strict=True)
+            record = {name: cell if name in text else read[cell] for name, read, cell in typed}
+            yield f"{table.place} {number}", {k: v for k, v in record.items() if k and v != ""}
 
 
 def _sheet_tables(source: Source, options: InputOptions, keys: set[str]) -> list[Table]:
@@ -170,9 +175,18 @@ def _fit(top: list[Row], keys: set[str]) -> tuple[int, int, int]:
 
 
 def _header(top: list[Row], keys: set[str]) -> Row:
-    """The first row with the most known headings, or else the first that is no title."""
-    best = max(top, key=lambda row: _known_in(row[1], keys))
-    if _known_in(best[1], keys):
-        return best
-    filled = [sum(map(bool, cells)) for _, cells, _ in top]
-    return next(row for row, count in zip(top, filled, strict=True) if count > max(filled) * 0.6)
+    """The first row of words with known headings, or else the first row that is no title."""
+    widest = max(sum(map(bool, cells)) for _, cells, _ in top)
+
+    def likeness(row: Row) -> tuple[bool, bool, int, bool]:
+        cells = row[1]
+        known = _known_in(cells, keys)
+        only_words = not any(_DATA.match(cell) for cell in cells)
+        return (
+            known > 0,
+            known > 0 and only_words,
+            min(known, 2),
+            sum(map(bool, cells)) > 0.6 * widest,
+        )
+
+    return max(top, key=likeness)

@@ -9,12 +9,11 @@ from typing import Any
 import openpyxl
 
 from pds_stream.formats.archives import checked_archive, damage_reported
-from pds_stream.formats.cells import whole
+from pds_stream.formats.cells import SHEET_ERRORS, whole
 from pds_stream.formats.delimited import Row
 from pds_stream.formats.sources import Source, Unreadable
 
 _EXCEL_ROWS = 1_048_576
-_EXCEL_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 
 warnings.filterwarnings("ignore", module="openpyxl")  # About styles and the like, never values.
 
@@ -44,7 +43,7 @@ def _rows(sheet: Any) -> Iterator[Row]:
 
 
 def _text(value: object) -> str:
-    if value is None or value in _EXCEL_ERRORS:
+    if value is None or value in SHEET_ERRORS:
         return ""
     if isinstance(value, date | time):
         return value.isoformat()

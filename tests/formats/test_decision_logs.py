@@ -90,6 +90,19 @@ def test_a_workbook_gives_the_same_from_every_sheet_that_is_a_log(read):
         read("log.xlsx", book, sheet="May")
 
 
+def test_cells_that_look_alike_read_alike(read):
+    rows = ["Peña 1,a,(12),NaN", "Pen\u0303a\u00a0\uff11,a,12-,#DIV/0!", "Peña 1,a,\u221212.0,"]
+    events = read("log.csv", "\n".join(["case,activity,balance,rate", *rows]))
+    assert [(event.episode, event.context) for event in events] == [
+        ("Peña 1", {"balance": -12})
+    ] * 3
+
+
+def test_a_row_of_heading_like_words_is_not_the_header(read):
+    [event] = read("log.csv", "case,activity,via,by,kind\nticket,decision,sms,agent,report\n")
+    assert (event.episode, event.action) == ("ticket", "decision")
+
+
 def test_ids_survive_other_rows_and_tell_twins_apart(read):
     twin = "palo,call,2013-11-12,,,\n"
     before = read("a.csv", LOG + twin)

@@ -47,6 +47,11 @@ def test_text_keeps_its_id_however_it_is_saved_or_named(read):
         read("d.txt", "Peñafrancia".encode("cp1252"))
 
 
+def test_a_report_that_holds_a_list_is_still_one_report(read):
+    [report] = read("a.txt", f"{NEWS}\n\nDate\tSummary\n2013-11-10\tAid came\n")
+    assert report.text.startswith(NEWS)
+
+
 def test_markdown_is_read_as_it_shows(read):
     front = "---\ndate: 2013-11-10T02:00Z\nsource: 'Police'\n---\n"
     [report] = read("a.md", front + "# Palo\n\n~~90~~ **12** [died](http://example.org/4000).\n")
