@@ -164,7 +164,7 @@ class Habit:
         if newer := table.width - len(prior):
             prior = np.pad(prior, (0, newer), constant_values=PRIOR_FLOOR**0.5)
         elif pending.lifts:
-            lifts = np.frombuffer(pending.lifts, np.float32).reshape(2, -1)
+            lifts = np.frombuffer(pending.lifts, np.float32).reshape(-1, table.width)
             activity.scores += self._trust.scores(lifts)
         if queue.overlapping:
             # A batch under way explains part of the decision, and must not be blamed on context.

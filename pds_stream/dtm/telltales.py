@@ -1,8 +1,9 @@
-"""Single words and facts that give a decision away.
+"""Single words, facts and people that give a decision away.
 
 One word among dozens can settle what comes next, and a few sightings show it long before gradient
 steps would. So each action is also raised by the one level whose counts favour it most beyond
-what chance would explain. How far to trust that is itself learned.
+what chance would explain. A commander's own record is likewise set against the team's. How far to
+trust each of these is itself learned.
 """
 
 import numpy as np
@@ -17,30 +18,40 @@ SHARPNESS = 1.5
 FIRST_TRUST = 0.7
 TRUST_RATE = 0.5
 YOUTH = 2_000  # Facts recur, so by this many decisions the weights have learned them.
-FACTS, WORDS = range(2)
+OWN_BACK_OFF = 3.0
+SOURCES = FACTS, WORDS, PERSON = range(3)
 
 
 def telltale_lifts(
     groups: list[Group], counts: np.ndarray, decisions: int, crowded: bool
 ) -> np.ndarray | None:
-    """Log-odds by column from FACTS and from WORDS, or None where neither applies.
+    """Log-odds by column from each of the SOURCES, or None where none applies.
 
-    counts: (levels of `groups`, width). Returns (2, width).
+    counts: (levels of `groups`, width). Returns (SOURCES, width).
     """
     youth = 1 - decisions / YOUTH
-    if youth <= 0 and groups[-1][1][0][0] not in WORD_KINDS:
+    (owner, _), levels = groups[-1]
+    if youth <= 0 and owner == TEAM and levels[0][0] not in WORD_KINDS:
         return None
-    lifts, wholes, end = np.zeros((2, counts.shape[1]), np.float32), {}, 0
+    lifts, wholes, end = np.zeros((len(SOURCES), counts.shape[1]), np.float32), {}, 0
     for (owner, last), levels in groups:
         start, end = end, end + len(levels)
         if owner == TEAM and levels[0] == ALWAYS:
             wholes[last] = counts[start] / (counts[start, TOTAL] + 1e-9)
+        elif last is not None and levels[0] == ALWAYS:
+            lifts[PERSON] = _departure(counts[start], wholes[last])
         source = WORDS if levels[0][0] in WORD_KINDS else FACTS
         if end == 1 or (crowded and last is None) or (source == FACTS and youth <= 0):
             continue
         np.maximum(lifts[source], _lift(counts[start:end], wholes[last]), out=lifts[source])
     lifts[FACTS] *= max(youth, 0)
     return lifts
+
+
+def _departure(own: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    usual = shares + 1e-3
+    lift: np.ndarray = np.log((own / usual + OWN_BACK_OFF) / (float(own[TOTAL]) + OWN_BACK_OFF))
+    return lift
 
 
 def _lift(counts: np.ndarray, shares: np.ndarray) -> np.ndarray:
@@ -53,13 +64,12 @@ def _lift(counts: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 
 class Trust(Struct):
-    facts: Dial = field(default_factory=lambda: Dial(FIRST_TRUST))
-    words: Dial = field(default_factory=lambda: Dial(FIRST_TRUST))
+    dials: list[Dial] = field(default_factory=lambda: [Dial(FIRST_TRUST) for _ in SOURCES])
 
     def scores(self, lifts: np.ndarray) -> np.ndarray:
-        scores: np.ndarray = self.facts.value * lifts[FACTS] + self.words.value * lifts[WORDS]
+        scores: np.ndarray = np.array([dial.value for dial in self.dials], np.float32).dot(lifts)
         return scores
 
     def correct(self, lifts: np.ndarray, error: np.ndarray, weight: float) -> None:
-        for dial, slope in zip((self.facts, self.words), (lifts @ error).tolist(), strict=True):
+        for dial, slope in zip(self.dials, lifts.dot(error).tolist(), strict=True):
             dial.turn(slope, TRUST_RATE * weight)

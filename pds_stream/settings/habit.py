@@ -12,6 +12,6 @@ class HabitSettings(Section, frozen=True):
 
     personal: bool = True
     max_open_episodes: Annotated[int, Meta(ge=1)] = 50_000
-    max_merged_states: Annotated[int, Meta(ge=10_000)] = 120_000
+    max_merged_states: Annotated[int, Meta(ge=2_000)] = 120_000
     max_actions: Annotated[int, Meta(ge=100)] = 10_000
     max_commanders: Annotated[int, Meta(ge=10)] = 20_000
