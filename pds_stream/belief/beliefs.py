@@ -59,6 +59,7 @@ def sum_up(
         place=place,
         measure=measure,
         text=wording.sentence(text + ("; disputed" if disputed else "")),
+        label=statement,
         estimate=lead.said.value,
         low=min(values, default=None),
         high=max([*values, lead.said.high or 0]) if values else None,

@@ -21,7 +21,7 @@ from pds_stream.belief.incidents import (
     main_country,
     note_report,
 )
-from pds_stream.belief.measures import FAMILIES
+from pds_stream.belief.measures import FAMILIES, filed_under
 from pds_stream.belief.testimony import Testimony, is_repeat, testify, with_testimony
 from pds_stream.belief.voices import DENIED, WITHDRAWN, Hearing, same_figure
 from pds_stream.records.claims import Claim
@@ -53,7 +53,7 @@ class Clerk:
             if not _is_usable(claim):
                 continue
             said = testify(report, position, archive.reports, archive.settings)
-            measure = FAMILIES + claim.measure if claim.unit == "families" else claim.measure
+            measure = filed_under(claim)
             place = claim.location or self._shared_place(claim, report)
             for target in (place, *self._also_denied(said, incident, place, measure)):
                 earlier = archive.testimonies(
@@ -237,7 +237,7 @@ class Clerk:
 
 def _is_usable(claim: Claim) -> bool:
     """Whether it is about the incident itself, and says something that can be weighed."""
-    if claim.comparison or claim.side_event or claim.subgroup:
+    if claim.comparison or claim.side_event:
         return False
     if claim.value is None:
         return bool(claim.level)

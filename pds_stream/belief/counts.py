@@ -1,5 +1,7 @@
 """Weighing rival figures for one count. Figures are chosen between, never added or averaged."""
 
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -44,7 +46,7 @@ def weigh_counts(
     for voice in standing:
         if voice.said.partial and count and voice.value <= count.value:
             voice.discount(0, "only a part of the total")
-        elif voice.said.partial and count:
+        elif voice.said.partial and count and not count.said.partial:
             voice.estimated = True
         elif voice.said.partial and not voice.estimated:
             count = voice
@@ -106,57 +108,65 @@ def _doubt_restated_fears(voices: Sequence[Voice], testimonies: Sequence[Testimo
 
 
 def _screen(counts: Sequence[Voice], cumulative: bool, settings: BeliefSettings) -> list[Voice]:
-    """The counts that are neither a lone leap above the last solid one nor a step back."""
+    """The counts that carry the series on: neither a lone leap above it nor a step back."""
+    figures = sorted({v.value for v in counts if v.value < 1_000 or not is_round(v.value)})
+    origins = Counter(voice.value for voice in counts if voice.said.speaker)
     current: list[Voice] = []
-    solid: Voice | None = None
-    for voice in counts:
-        backed = _is_backed(voice, counts)
-        if solid and not backed and _leaps(voice, solid, current[-1], settings):
+    for index, voice in enumerate(counts):
+        last = current[-1] if current else None
+        backers = _backers(voice, figures)
+        seconded = origins[voice.value] > 1
+        if cumulative and _is_outlived(voice, last, counts[index + 1 :], backers):
+            voice.estimated, voice.note = True, "out of line with later counts"
+        elif last and not (backers or seconded) and _leaps(voice, last, figures, settings):
             voice.estimated, voice.note = True, "an unconfirmed leap"
-        elif solid and _is_stale(voice, solid, cumulative):
+        elif last and cumulative and _is_stale(voice, last, _backers(last, figures)):
             voice.discount(_STALE, "likely an older figure")
         else:
             current.append(voice)
-            if backed or voice.said.speaker or voice.trust > settings.unnamed or not solid:
-                solid = voice
     return current
 
 
-def _is_backed(voice: Voice, counts: Sequence[Voice]) -> bool:
-    """Whether a different figure of the same size, or a second named origin, bears it out."""
-    if len(voice.witnesses) > 2 and not voice.said.speaker and not is_round(voice.value, 2):
-        return True
-    low, high = voice.value / _ALIKE, voice.value * _ALIKE
-    return any(
-        other.value != voice.value or (other.said.speaker and voice.said.speaker)
-        for other in counts
-        if low <= other.value <= high and other is not voice
+def _backers(voice: Voice, figures: Sequence[float]) -> int:
+    """How many different figures of the same size bear it out. Retellings of itself do not."""
+    low, high = (
+        bisect_left(figures, voice.value / _ALIKE),
+        bisect_right(figures, voice.value * _ALIKE),
     )
+    return high - low - (voice.value in figures[low:high])
 
 
-def _leaps(voice: Voice, solid: Voice, latest: Voice, settings: BeliefSettings) -> bool:
-    if voice.official or voice.value < 2 * solid.value + _SMALL_RISE:
+def _is_outlived(voice: Voice, last: Voice | None, later: Sequence[Voice], backers: int) -> bool:
+    """Whether the count went on rising far below it, as it does below another disaster's toll."""
+    floor, ceiling = last.value if last else 0, voice.value / _ALIKE
+    if ceiling <= floor or (voice.said.speaker and voice.said.source):
         return False
-    if voice.trust < solid.trust * 0.6:
-        return True
-    # Thousands that are really counted do not come to one round digit overnight.
-    sudden = hours_between(latest.time, voice.time) < settings.half_life_hours or solid.official
-    guess = voice.value >= max(1_000, 3 * latest.value) and is_round(voice.value)
-    return guess and sudden
+    below = {other.value: other.trust for other in later if floor < other.value < ceiling}
+    return sum(below.values()) > 1.5 * voice.trust * (1 + 2 * backers)
 
 
-def _is_stale(voice: Voice, solid: Voice, cumulative: bool) -> bool:
-    if not cumulative or voice.value >= solid.value:
+def _leaps(voice: Voice, last: Voice, figures: Sequence[float], settings: BeliefSettings) -> bool:
+    if voice.official or voice.value < 2 * last.value + _SMALL_RISE:
+        return False
+    sudden = hours_between(last.time, voice.time) < settings.half_life_hours
+    settled = voice.said.speaker is None and _backers(last, figures) >= 2
+    outranked = voice.trust < last.trust * 0.6 and (sudden or last.said.source is not None)
+    # Thousands are not counted overnight, least of all to one round digit.
+    guess = voice.value >= max(1_000, (3 if is_round(voice.value) else 5) * last.value)
+    return settled or outranked or (guess and (sudden or last.official))
+
+
+def _is_stale(voice: Voice, last: Voice, backers: int) -> bool:
+    """A toll does not fall unless somebody who would know says so."""
+    if voice.value >= last.value or voice.when == last.when:
         return False
     if voice.said.corrects:
-        return voice.trust < solid.trust * 0.6
-    if voice.said.speaker is None:
-        return voice.trust <= solid.trust or voice.value < solid.value / 2
-    if voice.official:
-        hearsay = not voice.said.firsthand and voice.trust < solid.trust
-        return hearsay or (voice.said.source is None and voice.value < solid.value / 2)
-    overruled = solid.official or (voice.value < solid.value / 2 and voice.trust <= solid.trust)
-    return overruled and voice.when > solid.when
+        return voice.trust < last.trust * 0.6
+    if voice.official and voice.said.source:
+        return not voice.said.firsthand and voice.trust < last.trust
+    if voice.said.speaker and voice.said.source:
+        return last.official or (voice.value < last.value / 2 and voice.trust <= last.trust)
+    return bool(backers) or voice.trust <= last.trust
 
 
 def _age_counts(counts: Sequence[Voice], cumulative: bool, settings: BeliefSettings) -> None:
@@ -207,6 +217,8 @@ def _age_estimates(
 
 def _outweighs(estimate: Voice, count: Voice, settings: BeliefSettings) -> bool:
     """Feared is not confirmed: an estimate leads only a count that is far weaker or far older."""
+    if count.said.partial and not count.value:
+        return True
     if estimate.value <= count.value or estimate.note or estimate.said.partial:
         return False
     old = hours_between(count.time, estimate.time) > 3 * settings.half_life_hours

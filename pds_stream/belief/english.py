@@ -131,7 +131,7 @@ def _form(
     text: str, places: int, counts: Sequence[str], tests: Sequence[Test], measured: bool
 ) -> Form | None:
     yes_no = _YES_NO.match(text)
-    if NEEDING.search(text) and not tests and not _MORE.search(text):
+    if NEEDING.search(text) and not tests and not (_MORE.search(text) and _WHICH.search(text)):
         return "needs"
     counting = counts and _HOW_MANY.search(text) and not (places > 1 and " or " in text)
     ranks = _LESS.search(text) or _MORE.search(text)

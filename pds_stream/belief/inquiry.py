@@ -60,14 +60,14 @@ def inquire(
     verdict = _ANSWERERS[question.form](network, question, zone)
     question = structs.replace(question, incident=network.incident or None)
 
-    scope = [network.incident] if network.incident and len(archive.incidents) > 1 else []
+    scope = [f"for {_title(network)}"] if len(archive.incidents) > 1 else []
     scope += [f"as of {wording.moment(question.as_of, zone)}"] if question.as_of else []
-    reply = f"{verdict.text} [{', '.join(scope)}]" if scope else verdict.text
+    reply = f"{verdict.text} This is {', '.join(scope)}." if scope else verdict.text
     for other in [n for n in bearings if n is not network][:_OTHERS_NAMED]:
         for place in question.places[:1]:
             if lead := other.hear(place, question.measure).lead:
                 said = f"{wording.says(lead, question.measure)} {wording.where(place)}"
-                reply += f" Apart from this, in {other.incident or 'another incident'}: {said}."
+                reply += f" For {_title(other)}: {said}."
     if question.unused:
         reply += f" Left out, as no report measures it: {', '.join(question.unused)}."
     cited = (
@@ -90,6 +90,10 @@ def inquire(
         as_of=question.as_of,
     )
     return Inquiry(finding, question, network, gaps[0][1] if gaps else 0.0)
+
+
+def _title(network: Network) -> str:
+    return f"the incident {network.incident}" if network.incident else "the unnamed incident"
 
 
 def _incidents(question: Question, archive: Archive, now: datetime) -> list[str]:

@@ -64,7 +64,7 @@ def count_said(voice: Voice, edges: Sequence[int], cumulative: bool, days: float
     """
     said = voice.said
     floor = said.bound == "at_least" or voice.via is not None
-    low = round(voice.value) + (said.bound == "at_least" and not voice.via)
+    low = round(voice.value) + (said.bound == "at_least" and not voice.via and voice.value > 0)
     high = max(low, round(said.high or 0))
     if voice.estimated:
         stated, higher, spread = 0.2, 0.0, _ESTIMATE_SPREAD

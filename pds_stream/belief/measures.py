@@ -1,5 +1,7 @@
 """The measures that the memory knows by name. Any other is a count or a condition like these."""
 
+from pds_stream.records.claims import Claim
+
 DAMAGE = "damage"
 DEAD = "dead"
 NEED = "need"
@@ -32,6 +34,11 @@ BEARING_ON_DAMAGE = (DEAD, "houses_destroyed", RECOVERY, *SERVICES)
 _READING_ORDER = (DEAD, DAMAGE, *COUNT_SCALES, NEED, *SERVICES)
 _OTHER_SCALE = 100
 _PEOPLE_IN_A_FAMILY = 5  # Only for ordering by gravity: never for a figure that is shown.
+
+
+def filed_under(claim: Claim) -> str:
+    """The measure of the belief that a claim bears on."""
+    return FAMILIES + claim.measure if claim.unit == "families" else claim.measure
 
 
 def is_cumulative(measure: str) -> bool:

@@ -96,7 +96,7 @@ class Memory:
         inquiries: dict[tuple[str, str | None], Inquiry] = {}
         flipped = []
         for question in self._standing:
-            if not question.is_touched(touched):
+            if not question.is_touched(touched, self._archive):
                 continue
             key = (question.text, question.incident)
             if key not in inquiries:
@@ -113,6 +113,8 @@ class Memory:
         open_ = [q for q in reversed(self._standing) if q.commander == commander and q.unknown]
         if open_:
             question = max(open_, key=lambda q: q.doubt)
+            if question.form in ("count", "state", "needs"):  # The unknown is the question itself.
+                return question.unknown
             return f'{(question.unknown or "")[:-1]}, and it bears on "{question.text}"'
         for incident, place in self._urgent():
             beliefs = self._archive.beliefs(incident, place.id)

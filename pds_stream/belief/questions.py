@@ -87,6 +87,11 @@ class Question(Struct, frozen=True, kw_only=True):
     def measures(self) -> tuple[str, ...]:
         return (self.measure, *self.also, *(test.measure for test in self.given))
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether the places that meet its conditions may lie anywhere in the order of harm."""
+        return bool(self.as_of) or any(test.levels or test.high is not None for test in self.given)
+
     def vector(self) -> str:
         """Its node in the QTG. Asked as a question, the vector means the same."""
         target = str(self.test or self.measure)

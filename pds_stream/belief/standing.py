@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from itertools import chain, islice
 
 from msgspec import Struct
 
+from pds_stream.belief.answers.rankings import SHORTLIST
 from pds_stream.belief.archive import WHOLE, Archive, Key
 from pds_stream.belief.inquiry import Inquiry
 from pds_stream.belief.measures import BEARING_ON_DAMAGE, DAMAGE
@@ -18,7 +20,10 @@ _LISTS = ("which", "needs")
 
 
 class Standing(Struct, kw_only=True):
-    """`labels` and `estimate` are the answer last told; `unknown` and `doubt` are kept current."""
+    """`labels` and `estimate` are the answer last told; `unknown` and `doubt` are kept current.
+
+    An open ranking can only be upset by a place that is `at_the_top` in one of these measures.
+    """
 
     commander: str
     episode: str
@@ -29,6 +34,7 @@ class Standing(Struct, kw_only=True):
     incident: str | None
     places: tuple[str, ...]
     measures: tuple[str, ...]
+    at_the_top: tuple[str, ...]
     labels: tuple[str, ...] = ()
     estimate: float | None = None
     unknown: str | None = None
@@ -47,14 +53,22 @@ class Standing(Struct, kw_only=True):
         self.unknown = next(iter(inquiry.finding.unknowns), None)
         self.doubt = inquiry.doubt
 
-    def is_touched(self, touched: Mapping[Key, bool]) -> bool:
+    def is_touched(self, touched: Mapping[Key, bool], archive: Archive) -> bool:
         """A question on named places hears every report; an open one, only beliefs that move."""
         return any(
             measure in self.measures
             and self.incident in (None, incident)
             and (place in self.places if self.places else moved)
+            and (not self.at_the_top or self._contends(archive, incident, place))
             for (incident, place, measure), moved in touched.items()
         )
+
+    def _contends(self, archive: Archive, incident: str, place_id: str) -> bool:
+        place = archive.place(incident, place_id)
+        if place is None or place.name in self.labels:
+            return place is not None
+        leaders = (islice(archive.leaders(incident, m, False), SHORTLIST) for m in self.at_the_top)
+        return any(leader.id == place_id for leader, _ in chain(*leaders))
 
     def is_flipped(self, finding: Finding, ratio: float) -> bool:
         if self.form == "count":
@@ -81,6 +95,8 @@ def standing_from(
     if any(place.kind == "country" for place in question.places):
         ids.append(WHOLE)
     measures = question.measures
+    narrowed = question.places or question.within or question.kind
+    plain = question.form == "worst" and not (narrowed or question.is_wide)
     standing = Standing(
         commander=commander,
         episode=episode,
@@ -90,6 +106,7 @@ def standing_from(
         form=question.form,
         incident=None,
         places=tuple(ids),
+        at_the_top=measures if plain else (),
         measures=(*measures, *BEARING_ON_DAMAGE) if DAMAGE in measures else measures,
     )
     standing.note_told(inquiry, archive)

@@ -25,7 +25,7 @@ class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
     """One claim. It arrived at `time`, describes the moment `dated`, and may be `withdrawn`.
 
     It was `replaced` if a new version of its report, and no retraction, withdrew it.
-    A `partial` count, such as "12 more" or "hundreds", shows only that the total is no lower.
+    A `partial` count, such as "12 more" or "9 children", shows only that the total is no lower.
     """
 
     document: str
@@ -67,7 +67,8 @@ class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
 def testify(report: Report, position: int, sequence: int, settings: BeliefSettings) -> Testimony:
     claim: Claim = report.reading.claims[position]
     origin = origin_of(claim, report.source, settings)
-    partial = claim.increment or claim.vague or bool(claim.among)
+    unheard_of = claim.value == 0 and claim.bound == "at_least"  # "No reports of deaths yet."
+    partial = claim.increment or claim.vague or unheard_of or bool(claim.among or claim.subgroup)
     guessed = claim.status == "reported" and (claim.vague or claim.bound == "at_most")
     return Testimony(
         document=report.id,

@@ -76,6 +76,8 @@ def asking(measure: str, place: Place | None, reason: str) -> str:
 
 def figure(voice: Voice) -> str:
     said = voice.said
+    if said.partial and not voice.value:
+        return "no reports of"
     if said.vague:
         return next(word for least, word in _VAGUE if voice.value >= least)
     if voice.via:
@@ -108,7 +110,7 @@ def credit(voice: Voice, zone: tzinfo) -> str:
         f"the figure for {voice.via}" if voice.via and voice.said.value is not None else "",
         f"said of {voice.via}" if voice.via and voice.said.value is None else "",
         "unconfirmed" if voice.estimated else "",
-        "a part of the total" if voice.said.partial and not voice.estimated else "",
+        "a part of the total" if voice.said.partial and voice.value and not voice.estimated else "",
         signed(voice.said.origin or crowd, voice.time, zone),
     ]
     return "; ".join(filter(None, parts))

@@ -56,7 +56,7 @@ class Finding(Struct, frozen=True, kw_only=True):
 class Belief(Struct, frozen=True, kw_only=True):
     """What is believed of one measure at one place. `text` says it in one plain sentence.
 
-    `low` and `high` span the figures that still stand. A figure is `unconfirmed` when it is only
+    `label` is its gist, without place or origin. `low` and `high` span the figures that still stand. A figure is `unconfirmed` when it is only
     an estimate; `feared` is a far higher estimate that stands beside a count.
     """
 
@@ -64,6 +64,7 @@ class Belief(Struct, frozen=True, kw_only=True):
     place: Place | None
     measure: str
     text: str
+    label: str = ""
     estimate: float | None = None
     low: float | None = None
     high: float | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import tzinfo
+from itertools import islice
 
 from pds_stream.belief import wording
 from pds_stream.belief.answers.states import candidates, has_bearing
@@ -23,7 +24,7 @@ from pds_stream.records.findings import Citation, Ranked
 from pds_stream.records.places import Place
 
 MAX_RANKED = 5  # Of the places that a question does not name.
-_SHORTLIST = 12
+SHORTLIST = 12
 _CLOSE = 0.05
 _SEVERITY_STEP = 0.5  # A town this near its province in severity, or
 _SHARE_OF_WHOLE = 1 / 4  # with this much of its count, stands for it.
@@ -94,10 +95,7 @@ def _qualifying(network: Network, question: Question) -> dict[Place, float]:
             if all(has_bearing(network, place, test) for test in given)
             and network.knows(place, question.measure)
         )
-        wide = network.as_of or any(test.levels or test.high is not None for test in given)
-        places = [
-            place for place, _ in zip(heard, range(200 if wide else _SHORTLIST), strict=False)
-        ]
+        places = list(islice(heard, None if question.is_wide else SHORTLIST))
     if not given:
         return dict.fromkeys(places, 1.0)
     trial = network.sibling()

@@ -83,7 +83,7 @@ def heaviest_world(factors: Sequence[Factor], budget: int) -> tuple[dict[str, in
 def _steps(
     scopes: Sequence[tuple[str, ...]], targets: Sequence[str], sizes: Mapping[str, int], budget: int
 ) -> Iterator[Step]:
-    """Variable elimination, always of the variable that leaves the smallest table."""
+    """Variable elimination, always of the variable that needs the smallest table."""
     live = dict(enumerate(scopes))
     holders: dict[str, list[int]] = {}
     for slot, scope in live.items():
@@ -92,7 +92,7 @@ def _steps(
 
     def cost(variable: str) -> int:
         joined = {v for slot in holders[variable] for v in live[slot]}
-        return math.prod([sizes[v] for v in joined]) // sizes[variable]
+        return math.prod([sizes[v] for v in joined])
 
     def merge(slots: Sequence[int], dropped: str | None) -> Step:
         result = max(live) + 1
