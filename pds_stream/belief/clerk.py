@@ -32,6 +32,7 @@ from pds_stream.records.readings import Report
 MAX_COUNT = 1e10  # More than there are people.
 _TELLING_FIGURE = 100  # Below this, the same figure for another place is likely a coincidence.
 _PARTS_DENIED = 8
+_WELL_KNOWN = 10  # Mentions of hazards, after which it is clear which one an incident is.
 _NAMING_WINDOW = timedelta(days=7)
 
 
@@ -49,8 +50,13 @@ class Clerk:
         hazards = hazards_of(report)
         incident = self._incident_of(report, hazards)
         filed = self._note(incident, report, hazards)
+        # A post collected under one disaster may be about another that is going on at the time.
+        known = archive.incidents[incident]
+        established = sum(known.hazards.values()) >= _WELL_KNOWN
+        foreign = established and not report.source and not could_be(incident, known, hazards)
         for position, claim in enumerate(report.reading.claims):
-            if not _is_usable(claim):
+            strays = foreign and not could_be(incident, known, hazards_in(claim.words))
+            if strays or not _is_usable(claim):
                 continue
             said = testify(report, position, archive.reports, archive.settings)
             measure = filed_under(claim)
@@ -210,7 +216,20 @@ class Clerk:
             file.told = file.belief
             heard = [voice.value for voice in (lead, feared) if voice]
             file.highest_told = max([*heard, 0.0 if struck else file.highest_told])
-        return None if lead and lead.via and not (struck or new_fear) else change
+        if change is None or (lead and lead.via and not (struck or new_fear)):
+            return None
+        return change if struck else self._in_proportion(change, file)
+
+    def _in_proportion(self, change: Change, file: File) -> Change:
+        """A region's count within a known total is a detail, and a small part is not grave."""
+        whole = self._archive.files.get((file.incident, WHOLE, file.measure))
+        total = whole.told.estimate if whole and whole.told else None
+        if not (total and file.place and change.after) or change.after.feared:
+            return change
+        part = change.after.estimate or 0
+        if file.place.kind == "region" and part <= total:
+            return structs.replace(change, size=round(change.size / 2, 3), grave=False)
+        return structs.replace(change, grave=change.grave and part > total / 10)
 
     def _believe(self, file: File) -> Hearing:
         archive = self._archive

@@ -1,5 +1,6 @@
 """Weighing rival reports of a condition, such as a grade of damage or an airport's state."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -19,8 +20,11 @@ def weigh_conditions(
     """A report fades only as later ones contradict it: the longer the gap, the more."""
     hearing = Hearing(gather(testimonies, as_of, settings, exclusive=measure != NEED))
     standing = hearing.standing
+    reports = Counter((voice.said.speaker, voice.when) for voice in standing)
     for voice in standing:
         voice.weight *= HEDGED if voice.estimated else 1
+        if measure != NEED:  # A report that says two things of a place is half a voice for each.
+            voice.weight /= reports[voice.said.speaker, voice.when]
     # A road can open within hours, but a grade of damage is only ever reassessed.
     life = settings.half_life_hours / (1 if measure == DAMAGE else 12)
     for index, voice in enumerate(standing):
@@ -35,7 +39,7 @@ def weigh_conditions(
                 left *= halved(hours_between(voice.time, later.time), life, _FAINT)
                 left *= 0.3 if later.official and not voice.official else 1
         voice.discount(max(left, _FAINT), "contradicted by later reports")
-    hearing.lead = heaviest(standing)
+    hearing.lead = heaviest(standing[-1:] if measure == NEED else standing)
     return hearing
 
 

@@ -92,4 +92,6 @@ def _trust(key: str, settings: BeliefSettings) -> float:
 def _as_written(key: str, words: str) -> str:
     if found := re.search(rf"\b{re.escape(key)}\b", words, re.IGNORECASE):
         return found[0]
+    if key.startswith("red c"):
+        return key.title()
     return key.upper() if re.fullmatch(r"[a-z]{2,3}|\w*drrm[co]|ocha", key) else key

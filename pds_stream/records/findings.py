@@ -56,8 +56,9 @@ class Finding(Struct, frozen=True, kw_only=True):
 class Belief(Struct, frozen=True, kw_only=True):
     """What is believed of one measure at one place. `text` says it in one plain sentence.
 
-    `label` is its gist, without place or origin. `low` and `high` span the figures that still stand. A figure is `unconfirmed` when it is only
-    an estimate; `feared` is a far higher estimate that stands beside a count.
+    `label` is its gist, without place or origin. `low` and `high` span the figures that still
+    stand. A figure is `unconfirmed` when it is only an estimate; `feared` is a far higher estimate
+    that stands beside a count.
     """
 
     incident: str | None

@@ -1,7 +1,11 @@
 """From the text of reports to answers: the bundled timeline, the real stream and `ask`."""
 
 import json
+import re
+import tomllib
+from pathlib import Path
 
+import msgspec
 import networkx as nx
 import pytest
 
@@ -12,6 +16,7 @@ from pds_stream.cli.playback import play
 from pds_stream.engine import Engine
 from pds_stream.formats.inputs import InputOptions, read_events
 from pds_stream.records.messages import Answer
+from pds_stream.settings.belief import BeliefSettings
 
 FIRST = "Which region is more damaged, Tacloban or the Six Islands?"
 SECOND = "Which region has more damage among those where more than 1,000 people were killed?"
@@ -97,3 +102,12 @@ def test_ask_shows_its_workings_as_of_a_time_and_draws_them(cli, reports, tmp_pa
 def test_a_mistake_is_explained(cli, arguments, complaint):
     done = cli("ask", *arguments)
     assert done.returncode and complaint in done.stderr and "Traceback" not in done.stderr
+
+
+def test_the_manuals_example_runs():
+    manual = (Path(__file__).parents[2] / "docs/beliefs.md").read_text()
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
+    assert names["reasoner"].update("flood").masses == pytest.approx({"yes": 0.725, "no": 0.2})
+    stated = tomllib.loads(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])["belief"]
+    assert msgspec.convert(stated | {"reliability": {}}, BeliefSettings) == BeliefSettings()

@@ -188,6 +188,13 @@ def test_what_is_not_the_national_toll_leaves_it_alone(desk, other):
     assert desk.toll("Philippines", incident="haiyan") == desk.toll(incident="haiyan") == 2357
 
 
+def test_a_post_about_another_kind_of_disaster_is_left_out(desk):
+    for hour in range(10):
+        desk.hear(hour, 100, concepts=("typhoon",))
+    desk.hear(11, 180, words="the earthquake killed 180")
+    assert desk.toll() == 100
+
+
 def test_families_are_never_given_as_people(desk):
     desk.hear(0, 500, "Palo", measure="displaced", unit="families")
     answer = desk.ask("How many people are displaced in Palo?")

@@ -5,8 +5,6 @@ import networkx as nx
 from pds_stream.belief.bkb.knowledge import BKB
 from pds_stream.belief.bkb.reasoning import Reasoner
 
-_STATES_SHOWN = 2
-
 
 def rule_graph(bkb: BKB) -> "nx.DiGraph[str]":
     """The whole BKB: edges run from a tail's I-nodes to the S-node, and from that to its head."""
@@ -25,13 +23,13 @@ def rule_graph(bkb: BKB) -> "nx.DiGraph[str]":
 
 
 def variable_graph(bkb: BKB) -> "nx.DiGraph[str]":
-    """A view small enough to draw: each variable with its likeliest states, after its parents."""
+    """A view small enough to draw: each variable with its likeliest state, given no evidence."""
     graph: nx.DiGraph[str] = nx.DiGraph()
     reasoner = Reasoner(bkb)
     for variable in bkb.states:
         chances = reasoner.update(variable).probabilities
-        likeliest = sorted(chances, key=lambda state: -chances[state])[:_STATES_SHOWN]
-        shown = ", ".join(f"{state} {chances[state]:.0%}" for state in likeliest)
-        graph.add_node(variable, label=f"{variable}: {shown or 'unknown'}")
+        best = max(chances, key=chances.__getitem__, default=None)
+        shown = "unknown" if best is None else f"{best} ({chances[best]:.0%})"
+        graph.add_node(variable, label=f"{variable}: {shown}")
         graph.add_edges_from((parent, variable) for parent in bkb.parents(variable))
     return graph
