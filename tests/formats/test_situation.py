@@ -68,6 +68,17 @@ def test_every_format_gives_the_figure_with_its_time_link_and_words():
     assert page.find("ol/li/a").get("href") == link
 
 
+def test_the_words_are_those_of_the_figure_believed():
+    [belief, _], _ = situation()
+    text = "It was 9 at noon. Now it is 12. Aid came."
+    claims = [
+        Claim(measure="dead", value=value, start=start, end=end, location=belief.place)
+        for value, start, end in [(9, 0, 17), (12, 18, 31)]
+    ]
+    table = situation_csv([belief], {"Police": cited(Document(text=text), claims)})
+    assert next(csv.DictReader(io.StringIO(table)))["words"] == "Now it is 12."
+
+
 @pytest.mark.parametrize("trick", TRICKS)
 def test_users_text_stays_text(trick):
     hostile = situation(name=trick, source=trick, url="javascript:alert(1)")

@@ -19,7 +19,7 @@ from pds_stream.records.findings import Belief
 
 _SOURCES_CITED = 5
 _LONGEST_QUOTE = 400
-_SENTENCE_BREAK = re.compile(r"(?<=[a-z0-9)%][.!?])\s+(?=[^a-z])|\n\n")
+_SENTENCE_BREAK = re.compile(r"(?<=[\w)%][.!?])\s+(?=[^a-z])|\n\n")
 _COLUMNS = (
     *("incident", "place", "place_kind", "latitude", "longitude", "measure", "estimate", "low"),
     *("high", "feared", "unit", "level", "unconfirmed", "disputed", "updated", "summary"),
@@ -154,9 +154,12 @@ def _words(belief: Belief, report: Cited) -> str | None:
     """The sentences about this measure: those on the very place, or else on places within it."""
     place = belief.place.id if belief.place else None
     about = [(claim, words) for claim, words in report.claims if claim.measure == belief.measure]
-    here = [words for claim, words in about if (claim.location and claim.location.id) == place]
-    within = [w for c, w in about if not c.location or place in c.location.within]
-    return " … ".join(list(dict.fromkeys(here or within))[:3]) or None
+    here = [(c, words) for c, words in about if (c.location and c.location.id) == place]
+    near = here or [
+        (c, words) for c, words in about if not c.location or place in c.location.within
+    ]
+    agreeing = [w for c, w in near if (c.value, c.level) == (belief.estimate, belief.level)]
+    return " … ".join(list(dict.fromkeys(agreeing or [words for _, words in near]))[:3]) or None
 
 
 def _sentence(text: str, claim: Claim) -> str:
@@ -165,7 +168,7 @@ def _sentence(text: str, claim: Claim) -> str:
     after = text[claim.end : claim.end + _LONGEST_QUOTE // 2]
     own = text[claim.start : claim.end] or claim.words
     lead = _SENTENCE_BREAK.split(before + own[:1])[-1][:-1]
-    rest = _SENTENCE_BREAK.split(own[-1:] + after)[0][1:]
+    rest = _SENTENCE_BREAK.split(own[-2:] + after)[0].removeprefix(own[-2:])
     opening = "…" if lead == before and claim.start > len(before) else ""
     closing = "…" if rest == after and claim.end + len(after) < len(text) else ""
     return " ".join(f"{opening}{lead}{own}{rest}{closing}".split())
