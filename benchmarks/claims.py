@@ -10,8 +10,8 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.claims_sample import is_held_out, read_lines, texts
+from pds_stream import extract
 from pds_stream.reading.claims.quantities import find_amounts
-from pds_stream.reading.extraction import extract
 from pds_stream.reading.model import load_model
 from pds_stream.records.readings import Reading
 

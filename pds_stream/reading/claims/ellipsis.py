@@ -4,7 +4,7 @@ import re
 
 from pds_stream.reading.claims.cues import Use
 from pds_stream.reading.claims.figures import Count, Figures, Topic, topic_of
-from pds_stream.reading.claims.quantities import Quantity
+from pds_stream.reading.claims.quantities import YEAR, Quantity
 from pds_stream.reading.claims.sentences import wordset
 from pds_stream.reading.claims.stance import INSTEAD, IS_WRONG
 from pds_stream.reading.claims.totals import LINK, MOVED
@@ -87,6 +87,8 @@ def _is_other_figure(quantity: Quantity, left: str, right: str) -> bool:
 def _is_list_item(figures: Figures, quantity: Quantity, left: str, right: str) -> bool:
     if figures.sentence[quantity.number.lead - 1].low in _OPENS_ITEM and _PLACE_AFTER.match(right):
         return True
+    if left.endswith("<place>") and YEAR.fullmatch(figures.sentence[quantity.number.first].low):
+        return False
     return bool(quantity.noun is None and _ENDS.match(right) and _PLACE_BEFORE.search(left))
 
 

@@ -19,7 +19,7 @@ from pds_stream.reading.claims.cues import Cue, Phrases, count_cues
 from pds_stream.reading.claims.figures import Count, Topic, topic_of
 from pds_stream.reading.claims.nouns import PEOPLE
 from pds_stream.reading.claims.numbers import NUMBER_WORDS
-from pds_stream.reading.claims.origins import SAME_SPEAKER, find_attributions, origin_at
+from pds_stream.reading.claims.origins import SAME_SPEAKER, SAYS, find_attributions, origin_at
 from pds_stream.reading.claims.scene import Scene
 from pds_stream.reading.claims.scope import Subject
 from pds_stream.reading.claims.sentences import Sentence, Text
@@ -61,7 +61,7 @@ def _vocabulary(encoded: bytes) -> _Vocabulary:
     settings = msgspec.json.decode(encoded, type=ClaimSettings)
     counts, conditions = count_cues(settings), condition_cues(settings)
     keywords = frozenset(counts.keywords | conditions.keywords)
-    return _Vocabulary(counts, conditions, keywords, keywords | NUMBER_WORDS | PEOPLE)
+    return _Vocabulary(counts, conditions, keywords, keywords | NUMBER_WORDS | PEOPLE | SAYS)
 
 
 @dataclass
@@ -104,15 +104,18 @@ class _Finder:
             return []
         start, end = sentence[0].start, sentence.words[-1].end
         quote = Claim(measure="", words=self._text.original[start:end], start=start, end=end)
-        if before.heading and (row := _row(quote, sentence, before.heading)) is not None:
+        cues = [*self._vocabulary.counts.find(sentence)]
+        row = _row(quote, sentence, before.heading) if before.heading and not cues else None
+        if row is not None:
             self._left.heading = before.heading
             return row
-        cues = [*self._vocabulary.counts.find(sentence)]
         counts = find_counts(sentence, cues, before.topic) if cues or before.topic else []
         counts = [count for count in counts if not stance.is_supposed(sentence, count)]
         self._left.topic = topic_of(counts, cues)
         if not counts and line.rstrip(" ").endswith("\n"):
-            self._left.heading = read_heading(sentence, cues)
+            self._left.heading = heading = read_heading(sentence, cues)
+            if heading and len(cues) > 1 and not any(w.mention is not None for w in sentence.words):
+                return []
         conditions = find_conditions(
             sentence, [*self._vocabulary.conditions.find(sentence)], counts
         )

@@ -8,7 +8,7 @@ from pds_stream.reading.claims.sentences import PLACE, Sentence, Word, wordset
 
 SAME_SPEAKER = "<same>"
 
-_SAYS = wordset(
+SAYS = wordset(
     "said says say told tells reported reports report confirmed confirms confirm announced "
     "announces estimated estimates estimate stated states added adds warned warns fears fear "
     "feared believes believe put puts raised raises raise revised revises lowered lowers counted "
@@ -111,7 +111,7 @@ def _attribution(sentence: Sentence, index: int, word: Word) -> Attribution | No
         opens = index <= 2 or sentence[index - 2].low in ("but", "while", "and", ";")
         origin = canonical(name, sure=low != "per")
         return Attribution(index, origin, not opens) if origin else None
-    if low in _SAYS:
+    if low in SAYS:
         return _reported_speech(sentence, index)
     if low in (":", "-", "–", "—", "(", "|") and not (low != ":" and not sentence.gap(index)):
         name = _name_after(sentence, index + 1)
@@ -151,7 +151,7 @@ def _reported_speech(sentence: Sentence, verb: int) -> Attribution | None:
 
 
 def _is_name_word(word: Word) -> bool:
-    if word.low in _SAYS or word.low in ("dead", "killed", "missing", "injured", "toll"):
+    if word.low in SAYS or word.low in ("dead", "killed", "missing", "injured", "toll"):
         return False
     return word.tag.startswith(("NN", "JJ")) or word.text.isupper() or word.low[:1] == "@"
 

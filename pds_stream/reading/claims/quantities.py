@@ -24,7 +24,7 @@ _NEVER_IN_A_UNIT = wordset(
 ) | {*WEEKDAYS, *MONTHS}
 _OF = ("of", "of the", "out of", "out of the", "of those")
 _LONGEST_UNIT = 6
-_YEAR = re.compile(r"19\d\d|20\d\d")
+YEAR = re.compile(r"19\d\d|20\d\d")
 
 
 @dataclass(slots=True)
@@ -62,7 +62,7 @@ def find_amounts(doc: "Doc") -> list[Amount]:
         for quantity in find_quantities(sentence):
             number, is_share = quantity.number, quantity.kind == "share"
             digits = (sentence[number.first].start, sentence[number.stop - 1].end)
-            if not quantity.noun and _YEAR.fullmatch(text.plain, *digits):
+            if not quantity.noun and YEAR.fullmatch(text.plain, *digits):
                 continue
             # A bare number counts what the one before it did: "900 cases, 70 of them fatal".
             units[is_share] = _unit_span(sentence, quantity) or units.get(is_share)

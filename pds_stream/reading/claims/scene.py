@@ -126,6 +126,6 @@ def _names_something_else(sentence: Sentence) -> bool:
         and word.low not in MONTHS
         and word.low not in WEEKDAYS
         and sentence[i - 1].text in ("in", "In", "across", "near", "The")
-        and word.tag.startswith("NNP")
+        and (word.tag.startswith("NNP") or sentence[i + 1].text.istitle())
         for i, word in enumerate(sentence.words)
     )

@@ -58,10 +58,10 @@ _STRUCK = re.compile(
 )
 _ELSEWHERE_BEFORE = re.compile(
     r"\b(?:(?<!damage )(?<!road )(?<!roads )(?<!highway )(?<!bridge )(?<!access )(?<!power )"
-    r"(?<!water )(?<!blow )(?<!flights )to|towards?|approach\w*|nears|(?:head\w*|bound|left"
-    r"|leaving|leaves|aim\w*|course) for|via|(?<!followed )by|than|since|(?:reporters|journalists"
-    r"|conference|briefing|speaking|spoke|based|headquarters|embassy|said|statement|interview"
-    r"|spokes\w+|summit|meeting|treated) (?:in|at|from)|(?:aid|team|teams|help|flights?"
+    r"(?<!water )(?<!blow )(?<!flights )to|towards?|(?:approach\w*|nears)(?: [a-z]+)?|(?:head\w*"
+    r"|bound|left|leaving|leaves|aim\w*|course) for|via|(?<!followed )by|than|since|(?:reporters"
+    r"|journalists|conference|briefing|speaking|spoke|based|headquarters|embassy|said|statement"
+    r"|interview|spokes\w+|summit|meeting|treated) (?:in|at|from)|(?:aid|team|teams|help|flights?"
     rf"|supplies|ships?|troops|donations?) from|associated with|due to|unlike|except|excluding"
     rf"|not) {ADJECTIVES}$"
 )
@@ -115,6 +115,8 @@ def _run(sentence: Sentence, positions: list[int]) -> tuple[int, list[int]]:
 
 def _role(sentence: Sentence, first: int, stop: int) -> Role:
     before = sentence.phrase(first - 8, first) + " "
+    if sentence.phrase(stop, stop + 2).removeprefix(", ").startswith("where"):
+        return Role.LOCATIVE
     if sentence.gap(stop) == "-" and sentence[stop].low in _HOLDS:
         return Role.ELSEWHERE
     if sentence[stop].low in HAZARDS and not _LOCATIVE.search(before):

@@ -125,6 +125,8 @@ def _own(
 
 
 def _is_tight(sentence: Sentence, stop: int, site: Site) -> bool:
+    if sentence[stop].low == "in" and site.first <= stop + 3:
+        return True
     if "#" in sentence.gap(site.first):
         return False  # A closing hashtag is often there just to be seen.
     between = sentence.phrase(stop, site.first)

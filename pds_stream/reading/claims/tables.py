@@ -1,5 +1,6 @@
 """Counts in a table pasted as text: a line of measures, then a line for each place."""
 
+import csv
 import re
 from dataclasses import dataclass
 
@@ -7,7 +8,8 @@ from pds_stream.reading.claims.cues import Cue, Match
 from pds_stream.reading.claims.nouns import FAMILIES
 from pds_stream.reading.claims.sentences import Sentence
 
-_CELL_BREAK = re.compile(r"[\t|;]| {2,}|,(?!\d{3}\b)")
+_RULES = re.compile(r" *[\t|;] *| {2,}")
+_COMMAS = re.compile(",")
 _FIGURE = re.compile(r"\d{1,3}(?:[, ]\d{3}){1,3}|\d{1,10}")
 _BLANK = re.compile(r"[-–—?]|n/?a", re.IGNORECASE)
 _LONGEST_TITLE = 5  # words of a heading for each of its columns
@@ -21,44 +23,44 @@ class Column:
 
 @dataclass(frozen=True, slots=True)
 class Heading:
-    """`cells` has the column of each cell where cells are marked off, else just the measures."""
+    """`cells` has the column of each cell; with no `divider` but spaces, only the measures."""
 
     cells: tuple[Column | None, ...]
-    marked: bool
+    divider: re.Pattern[str] | None
 
 
 def read_heading(sentence: Sentence, cues: list[Match[Cue]]) -> Heading | None:
-    line = sentence.report[sentence[0].start : sentence[len(sentence) - 1].end]
+    start, line = _line(sentence)
     is_title = len(sentence) <= _LONGEST_TITLE * (len(cues) + 1) and not line.endswith(".")
     if not cues or not is_title or any(word.low[:1].isdigit() for word in sentence.words):
         return None
-    breaks = [sentence[0].start + gap.end() for gap in _CELL_BREAK.finditer(line) if gap.start()]
+    divider = next((divider for divider in (_RULES, _COMMAS) if divider.search(line)), None)
+    breaks = [start + gap.end() for gap in divider.finditer(line)] if divider else []
     cells: list[Column | None] = [None] * (len(breaks) + 1)
     columns = []
     for cue in cues:
         cell = sum(offset <= sentence[cue.first].start for offset in breaks)
-        beside = [
+        beside = {
             word.low
             for word in sentence.words[max(cue.first - 1, 0) : cue.stop + 2]
             if sum(offset <= word.start for offset in breaks) == cell
-        ]
-        unit = "houses" if cue.meaning.houses else "families" if FAMILIES & {*beside} else "people"
+        }
+        unit = "houses" if cue.meaning.houses else "families" if FAMILIES & beside else "people"
         columns.append(Column(cue.meaning.measure, unit))
         cells[cell] = columns[-1]
-    return Heading(tuple(cells), True) if breaks else Heading(tuple(columns), False)
+    return Heading(tuple(cells if divider else columns), divider)
 
 
 def read_row(sentence: Sentence, heading: Heading) -> list[tuple[Column, float]] | None:
-    """None if the line is no row of this table. A row that does not line up gives no figure."""
-    line = sentence.report[sentence[0].start : sentence[len(sentence) - 1].end].removeprefix("|")
-    if heading.marked:
-        cells = [cell.strip(' "') for cell in _CELL_BREAK.split(line)]
-        cells = (
-            cells if len(cells) == len(heading.cells) else re.split(r"\s*[\t|;]\s*|\s{2,}", line)
-        )
+    """None if the line is no row of this table, which it then ends. A ruled line is empty."""
+    _, line = _line(sentence)
+    if heading.divider is _COMMAS:
+        cells = [cell.strip() for cell in next(csv.reader([" ".join(line.split())]))]
+    elif heading.divider:
+        cells = heading.divider.split(line)
     else:
         cells = line.split()
-        label = max((i for i, c in enumerate(cells) if not _is_cell(c)), default=-1)
+        label = max((i for i, cell in enumerate(cells) if not _is_cell(cell)), default=-1)
         cells = cells[label + 1 :] if 0 <= label < _LONGEST_TITLE else []
     if len(cells) != len(heading.cells) or not any(map(_FIGURE.fullmatch, cells)):
         return None if any(character.isalpha() for character in line) else []
@@ -67,6 +69,11 @@ def read_row(sentence: Sentence, heading: Heading) -> list[tuple[Column, float]]
         for column, cell in zip(heading.cells, cells, strict=True)
         if column and _FIGURE.fullmatch(cell)
     ]
+
+
+def _line(sentence: Sentence) -> tuple[int, str]:
+    first = int(sentence[0].low == "|" and len(sentence) > 1)
+    return sentence[first].start, sentence.report[sentence[first].start : sentence.words[-1].end]
 
 
 def _is_cell(text: str) -> bool:

@@ -47,7 +47,7 @@ def total_cue(figures: Figures, quantity: Quantity, taken: set[int]) -> Match[Cu
     if quantity.kind == "other" and quantity.noun and quantity.noun.tag in ("NNS", "NNPS"):
         return None
     cue = _last_toll(figures, number.lead, taken)
-    if cue is None:
+    if cue is None or (quantity.noun and _is_spent(figures, cue, number.lead)):
         return None
     between = sentence.phrase(cue.stop, number.lead)
     reach = (
@@ -58,7 +58,7 @@ def total_cue(figures: Figures, quantity: Quantity, taken: set[int]) -> Match[Cu
     if MOVED.search(sentence.phrase(cue.first - 8, cue.first)):
         between = re.sub(r"\b(to|by)\b", r"moves \1", between)  # "bringing the toll to"
     up_to = _ROSE_UP_TO.search(sentence.phrase(cue.stop, number.first))
-    if not (up_to or LINK.search(between)):
+    if not (up_to or LINK.search(between)) or (between.endswith("in the") and not number.vague):
         return None
     if quantity.kind == "other":
         if _WEAK_LINK.search(between) and not (quantity.noun and quantity.noun.low == "mark"):
@@ -83,11 +83,12 @@ def _last_toll(figures: Figures, stop: int, taken: set[int]) -> Match[Cue] | Non
             or _is_second_toll(figures, cue, stop)
         ):
             # A toll that has had its figure does not reach past another measure.
-            spent = any(
-                cue.stop <= q.number.first < stop and not q.noun for q in figures.countable()
-            )
-            return None if spent and cue is not cues[-1] else cue
+            return None if cue is not cues[-1] and _is_spent(figures, cue, stop) else cue
     return None
+
+
+def _is_spent(figures: Figures, cue: Match[Cue], stop: int) -> bool:
+    return any(cue.stop <= q.number.first < stop and not q.noun for q in figures.countable())
 
 
 def _is_numbered(figures: Figures, cue: Match[Cue]) -> bool:

@@ -37,7 +37,7 @@ def unit_of(figures: Figures, quantity: Quantity, cue: Cue) -> str | None:
 def _unit_after_cue(figures: Figures, quantity: Quantity) -> str | None:
     """The noun in "300 displaced families"."""
     cue = figures.starts.get(quantity.stop)
-    if cue is None or Use.NOUN in cue.meaning.use:
+    if cue is None or Use.NOUN in cue.meaning.use or figures.sentence[cue.first].low[:3] == "fle":
         return None
     after = with_unit(figures.sentence, Number(0, cue.stop, cue.stop), figures.starts)
     if after.noun is None or after.unit_first > cue.stop or after.kind == "measurement":
