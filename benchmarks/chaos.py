@@ -1,12 +1,13 @@
 """Seeded faults against real workers on a real broker: is anything lost or doubled?
 
-python -m benchmarks.chaos [--faults 100] [--seed 0]
+python -m benchmarks.chaos [--faults 100] [--seed 0] [--minutes M]
 
 The seed fixes the faults and the events. Where each fault lands depends on the machine.
 """
 
 import argparse
 import itertools
+import math
 import random
 import signal
 import sys
@@ -182,17 +183,19 @@ class Cluster:
         return self.workers.pop(self._chance.randrange(len(self.workers) - 1))
 
 
-def run_chaos(broker, count, seed, reports=True, say=lambda _: None):
+def run_chaos(broker, count, seed, reports=True, minutes=math.inf, say=lambda _: None):
     chance = random.Random(seed)
     plan = [*FAULTS, *chance.choices(list(FAULTS), list(FAULTS.values()), k=count)][:count]
     chance.shuffle(plan)
-    cluster = Cluster(broker, seed, reports)
+    cluster, done = Cluster(broker, seed, reports), Counter()
+    deadline = time.monotonic() + 60 * minutes
     try:
         cluster.join()
         cluster.traffic.start()
         cluster.await_progress()
-        for number, fault in enumerate(plan, 1):
-            say(f"{number:3} {fault}")
+        for fault in itertools.takewhile(lambda _: time.monotonic() < deadline, plan):
+            done[fault] += 1
+            say(f"{done.total():3} {fault}")
             getattr(cluster, fault)()
             if chance.random() < 0.6:  # Otherwise the next fault lands on the recovery.
                 cluster.await_progress()
@@ -208,7 +211,7 @@ def run_chaos(broker, count, seed, reports=True, say=lambda _: None):
         cluster.traffic.stop.set()
         for worker in cluster.workers:
             worker.kill()
-    return _judge(cluster.kafka, Counter(plan))
+    return _judge(cluster.kafka, done)
 
 
 def _judge(kafka, faults):
@@ -246,10 +249,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--faults", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--minutes", type=float, default=math.inf, help="start no fault after this")
     arguments = parser.parse_args()
     with Broker() as broker:
         verdict = run_chaos(
-            broker, arguments.faults, arguments.seed, say=lambda line: print(line, flush=True)
+            broker,
+            arguments.faults,
+            arguments.seed,
+            minutes=arguments.minutes,
+            say=lambda line: print(line, flush=True),
         )
     print(f"\n{verdict.faults.total()} faults: {dict(verdict.faults)}")
     print(f"{verdict.events:,} valid events, {verdict.messages:,} messages")

@@ -1,19 +1,24 @@
 """Applying journal entries to teams: what the daemon, a live question and the console share."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from pds_stream.errors import PdsError
-from pds_stream.reading.parse import VERSION, Parse
 from pds_stream.records.messages import Message
 from pds_stream.records.packing import unpack
 from pds_stream.settings.engine import Settings
 from pds_stream.stream.journal import Entry
-from pds_stream.team import Step, Team
+
+# A worker's own process only names these methods to its child, and so need not load the core.
+if TYPE_CHECKING:
+    from pds_stream.reading.parse import Parse
+    from pds_stream.team import Step, Team
 
 
 @dataclass(slots=True)
@@ -48,6 +53,8 @@ class Teams:
 
     def load(self, name: str, payload: bytes) -> str | None:
         """Restore a team, or say why its snapshot is of no use."""
+        from pds_stream.team import Team
+
         try:
             self.by_name[name] = Team.restore(payload)
         except PdsError as error:
@@ -63,6 +70,8 @@ class Teams:
 
     def _team_for(self, entry: Entry) -> Team:
         """The entry's team, running under the entry's settings."""
+        from pds_stream.team import Team
+
         if entry.settings != self._changes:
             try:
                 self._settings = msgspec.convert(entry.settings, Settings)
@@ -84,6 +93,8 @@ def _solves(team: Team) -> int:
 
 def _parse_of(entry: Entry) -> Parse | None:
     """A parse by another release is left out, and the team parses the document afresh."""
+    from pds_stream.reading.parse import VERSION, Parse
+
     try:
         parse = unpack(entry.parse, Parse) if entry.parse else None
     except msgspec.DecodeError:
