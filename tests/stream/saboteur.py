@@ -1,6 +1,6 @@
 """`pds-stream` with tripwires: an event whose id asks for it crashes the process that works on it.
 
-An id is `STAGE-HOW-anything`. STAGE is reading or learning; HOW is dies, raises, hangs, dawdles or
+An id is `STAGE-HOW-anything`. STAGE is reading or learning; HOW is dies, raises, dawdles or
 lacksdisk. Child processes import this module again, which arms them too.
 """
 
@@ -25,8 +25,6 @@ def trip(stage, event):
             os.kill(os.getpid(), signal.SIGKILL)
         case [_, "raises"]:
             raise ZeroDivisionError("sabotaged")
-        case [_, "hangs"]:
-            time.sleep(60)
         case [_, "dawdles"]:
             time.sleep(DAWDLE_SECONDS)
         case [_, "lacksdisk"] if Path(event.note).exists():

@@ -88,12 +88,12 @@ def test_filters_combine(haiyan, run):
 
 def test_a_loaded_team_answers_and_its_commander_can_be_exported(haiyan, live, run):
     assert load_team(live[0], "default").ask("How many people died in Leyte?").estimate > 0
-    advice = next(
-        m for m in map(json.loads, haiyan.splitlines()) if m["commander"] and m.get("transitions")
-    )
-    assert advice["transitions"][0]["action"] in json.dumps(
-        json.loads(run("model", advice["commander"]).stdout)
-    )
+    actions = [e for e in read_timeline(live[0], "default") if e.type == "action"]
+    done = {action.action for action in actions if action.commander == "ops"}
+    model = json.loads(run("model", "ops").stdout)
+    assert model["habits"]
+    assert done <= {transition["action"] for transition in model["transitions"]}
+    assert any(transition["reward"] for transition in model["transitions"])
 
 
 def test_act_prints_the_advice_and_a_live_subscriber_hears_it(live, run):

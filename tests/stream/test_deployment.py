@@ -35,9 +35,9 @@ def answers(port, path):
 
 
 def localised(text, ports):
-    """The text with loopback for each host, and a free port for each that a container would own."""
+    """The text with loopback for each host, and our own ports and folder for the container's."""
     text = re.sub(r"0\.0\.0\.0|localhost|kafka(?=:\d)", "127.0.0.1", text)
-    return re.sub(r"\b\d{4,5}\b", lambda port: str(ports.get(port[0], port[0])), text)
+    return re.sub(r"\b\d{4,5}\b|^/data", lambda own: str(ports.get(own[0], own[0])), text)
 
 
 @contextmanager
@@ -62,8 +62,9 @@ def serves(kafka, wait):
     wait("9464", "/health")
 
 
-def test_the_compose_services_work_together(broker, tmp_path):
-    ports = {port: launch.free_port() for port in ("9092", "19092", "9093", "9464")}
+@pytest.mark.usefixtures("broker")  # For its skip: this test starts a broker of its own.
+def test_the_compose_services_work_together(tmp_path):
+    ports = {port: launch.free_port() for port in ("9092", "19092", "9093", "9464", "8080")}
     properties = {
         name.removeprefix("KAFKA_").lower().replace("_", "."): localised(value, ports)
         for name, value in COMPOSE["kafka"]["environment"].items()
@@ -73,6 +74,8 @@ def test_the_compose_services_work_together(broker, tmp_path):
         kafka = composed.settings(prefix="pds")
         with running(COMPOSE["daemon"]["command"], ports) as wait:
             serves(kafka, wait)
+        with running(COMPOSE["console"]["command"], ports | {"/data": tmp_path}) as wait:
+            wait("8080", "/health")
 
 
 def test_the_kubernetes_command_and_environment_work(kafka):
