@@ -61,7 +61,7 @@ def report(name: str, runs: Sequence[Sequence[EpisodeEvent]]) -> None:
 
 def main() -> None:
     print(f"{'':<28}{'trials':>7}{'ours':>11}{'Markov':>11}{'commonest':>11}{'errors ratio':>14}")
-    for battles in (30, 100, 300):
+    for battles in (30, 100, 200):
         runs = [list(simulate(battles, seed)) for seed in SEEDS]
         report(f"naval, {battles} battles each", runs)
     for name in LOGS if "PDS_DATA" in os.environ else ():
