@@ -1,6 +1,7 @@
 """Which features tell states apart. States that differ only in the others are merged."""
 
 from bisect import bisect_right
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -58,10 +59,29 @@ def spelling(value: Scalar) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
+@lru_cache(maxsize=4096)
+def change(before: str, after: str) -> str | None:
+    """The step from one part to the next, if both name a number: "stock=2", "stock=5" is "stock+3".
+
+    A running total reaches values never seen before, but by steps that were.
+    """
+    (name, _, old), (same, _, new) = before.rpartition("="), after.rpartition("=")
+    try:
+        return f"{name}{float(new) - float(old):+g}" if name == same and old != new else None
+    except ValueError:
+        return None
+
+
 class Abstraction(Struct, frozen=True):
-    """The `features` that bear on outcomes, weightiest first. An `exact` one merges nothing."""
+    """The `features` that bear on outcomes, weightiest first. An `exact` one merges nothing.
+
+    The first `present` of them tell how things stand, and the rest how they came about. If
+    `timed`, most episodes run to a set length, and the very first feature tells the time.
+    """
 
     features: tuple[Feature, ...] = ()
+    present: int = 0
+    timed: bool = False
     exact: bool = False
 
     def node(self, moment: Moment) -> Node:

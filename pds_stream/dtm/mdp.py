@@ -47,22 +47,26 @@ class Mdp:
     state that nobody has yet left.
     """
 
-    def __init__(self, dtm: Dtm, path: Callable[[Node], Path]) -> None:
+    def __init__(self, moves: list[Move], counts: Floats, depth: int | None = None) -> None:
+        """With a `depth`, states that agree in so many parts are merged."""
+        self.moves, self.counts = moves, counts
+        self.choices, self.choice_of = numbered((m.source[:depth], m.action) for m in moves)
+        self.states, self.state_of = numbered(state for state, _ in self.choices)
+        position = {state: index for index, state in enumerate(self.states)}
+        end = len(self.states)
+        self.targets = np.array(
+            [end if move.ended else position.get(move.target[:depth], end) for move in moves]
+        )
+        self.tries = np.bincount(self.choice_of, counts)
+
+    @classmethod
+    def of(cls, dtm: Dtm, path: Callable[[Node], Path]) -> "Mdp":
         counts: dict[Move, float] = {}
         path = cache(path)
         for triple, count in dtm.counts():
             move = Move.of(triple, path)
             counts[move] = counts.get(move, 0) + count
-        self.moves = list(counts)
-        self.counts = np.array(list(counts.values()), dtype=float)
-        self.choices, self.choice_of = numbered(move[:2] for move in self.moves)
-        self.states, self.state_of = numbered(state for state, _ in self.choices)
-        position = {state: index for index, state in enumerate(self.states)}
-        end = len(self.states)
-        self.targets = np.array(
-            [end if move.ended else position.get(move.target, end) for move in self.moves], np.intp
-        )
-        self.tries = np.bincount(self.choice_of, self.counts)
+        return cls(list(counts), np.array(list(counts.values()), dtype=float))
 
     def expect(self, per_move: Floats) -> Floats:
         """The mean over each choice's moves."""
@@ -81,23 +85,27 @@ class Mdp:
         np.maximum.at(best, self.state_of, per_choice)
         return best
 
-    def returns(
+    def values(
         self,
         rewards: Floats,
         discount: float,
         sweeps: int,
         worth: Callable[[Floats], Floats] | None = None,
+        start: Floats | None = None,
     ) -> Floats:
-        """Value iteration: each move's reward plus the discounted value of where it leads.
+        """Value iteration, from the states' values at `start`, or from 0.
 
         `worth` turns the choices' values into their states' values; by default the best is taken.
         """
         worth = worth or self.best
-        values = np.zeros(len(self.states) + 1)
+        values = np.zeros(len(self.states)) if start is None else start
         for _ in range(sweeps):
-            updated = worth(self.expect(rewards + discount * values[self.targets]))
-            change = np.abs(updated - values[:-1]).max()
-            values[:-1] = updated
-            if change < SETTLED:
+            values, before = worth(self.expect(self.returns(rewards, discount * values))), values
+            if np.abs(values - before).max() < SETTLED:
                 break
-        return rewards + discount * values[self.targets]
+        return values
+
+    def returns(self, rewards: Floats, values: Floats) -> Floats:
+        """Each move's reward plus the value of where it leads."""
+        returns: Floats = rewards + np.append(values, 0.0)[self.targets]
+        return returns

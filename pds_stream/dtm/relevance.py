@@ -1,7 +1,7 @@
 """Finding the features that bear on outcomes, so that the rest can be merged away."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import combinations, islice
 from math import log
@@ -22,15 +22,23 @@ MAX_FEATURES = 8
 MAX_ROUNDS = 16
 MAX_COMBINATIONS = 120
 MAX_WHOLE = 24  # A number with more values than this is cut into bands.
+MAX_WHOLE_STEPS = 65
 STEPS_A_STATE = 6
-TO_ENTER, TO_STAY = 3.3, 2.7
+# Evidence, as normal deviates. Once actions clearly matter, a missed feature costs more than a
+# needless one, so the bar is lowered.
+STRICT, LENIENT, CLEARLY = 3.6, 2.6, 5.0
+PRESENT = ("context", "memory", "question", "read")
+# Enough history can mimic any feature of the present, so only these may displace one.
+RIVALS = (*PRESENT, "steps")
+TIERS = (PRESENT, ("steps",), ("action", "did", "commander"))
+SLACK = 0.5  # A feature stays on a little less than it took to enter.
 
 
 class Column:
     """A feature's value in each state of the sample."""
 
     def __init__(self, feature: Feature, moments: Sequence[Moment]) -> None:
-        self.feature = feature
+        self.feature, self.source = feature, feature.source
         values, self._codes = numbered(map(feature.value, moments))
         self.distinct = len(values)
         self._numbers = np.array(
@@ -38,7 +46,8 @@ class Column:
             float,
         )[self._codes]
         self._known = ~np.isnan(self._numbers)
-        self.banded = len(np.unique(self._numbers[self._known])) > MAX_WHOLE
+        most = MAX_WHOLE_STEPS if self.source == "steps" else MAX_WHOLE
+        self.banded = len(np.unique(self._numbers[self._known])) > most
 
     def labels(self, cuts: tuple[float, ...]) -> Indices:
         if not cuts:
@@ -70,8 +79,7 @@ def relevant_features(episodes: Sequence[Transcript]) -> Abstraction:
         if not addition:
             break
         chosen = search.pruned(chosen | addition, keep=addition)
-    ordered = search.ordered(search.pruned(chosen, keep={}))
-    return Abstraction(tuple(replace(column.feature, cuts=chosen[column]) for column in ordered))
+    return search.abstraction(search.pruned(chosen, keep={}))
 
 
 def _candidates(moments: Sequence[Moment]) -> Iterator[Feature]:
@@ -96,6 +104,7 @@ class _Search:
             numbered(action for episode in episodes for action in episode.actions)[1],
             standard_scores([episode.score or 0.0 for episode in episodes])[0],
         )
+        self._lenient = False
         self._room = max(8, len(self._sample.decisions) // STEPS_A_STATE)
         columns = (Column(feature, moments) for feature in _candidates(moments))
         self._columns = [
@@ -105,54 +114,96 @@ class _Search:
         ]
 
     def best_addition(self, chosen: Choice) -> Choice:
-        test = _Test(self._sample, self._cells(chosen), self._room)
-        options = [
+        if self._sample.choices_matter(self._cells(chosen)) > CLEARLY:
+            self._lenient = True
+        test = self._test(chosen)
+        singles = [
             {column: cuts}
             for column in self._columns
             if column in chosen or len(chosen) < MAX_FEATURES
             for cuts in self._first_looks(column, chosen)
         ]
-        addition = self._strongest(test, options, TO_ENTER)
+        # History can stand in for the situation, but poorly, so it is looked at second.
+        addition: Choice = {}
+        for tier in TIERS:
+            options = [single for single in singles if next(iter(single)).source in tier]
+            addition = addition or self._strongest(test.evidence, options, self._bar(tier[0]))
+        for tier in TIERS:
+            options = [single for single in singles if next(iter(single)).source in tier]
+            bar = self._bar(tier[0]) + SLACK
+            addition = addition or self._strongest(test.pooled_evidence, options, bar)
         free = [column for column in self._columns if column not in chosen]
         for size in (2, 3):  # Some features matter only together.
             if not addition and len(chosen) + size <= MAX_FEATURES:
                 groups = islice(_earliest_first(free, size), MAX_COMBINATIONS)
                 options = [{c: c.quantiles(2) if c.banded else () for c in g} for g in groups]
-                addition = self._strongest(test, options, TO_ENTER + 0.15 * log(1 + len(options)))
+                bar = STRICT + 0.2 * log(1 + len(options))
+                addition = self._strongest(test.evidence, options, bar)
         for column in addition:
             if column.banded:  # Now that it is known to matter, find the one best place to cut.
                 kept = chosen.get(column, ())
                 cuts = [cut for cut in column.quantiles(32) if cut not in kept]
                 options = [addition | {column: tuple(sorted((*kept, cut)))} for cut in cuts]
-                addition = self._strongest(test, options, TO_STAY) or addition
+                addition = self._strongest(test.any_evidence, options, LENIENT) or addition
         return addition
 
     def pruned(self, chosen: Choice, keep: Choice) -> Choice:
         for column in [column for column in reversed(chosen) if column not in keep]:
             rest = {other: cuts for other, cuts in chosen.items() if other is not column}
-            test = _Test(self._sample, self._cells(rest), self._room)
-            if test.evidence(column.labels(chosen[column])) < TO_STAY:
+            rivals = {c: cuts for c, cuts in rest.items() if c.source in RIVALS}
+            labels = column.labels(chosen[column])
+            test = self._test(rivals if column.source in PRESENT else rest)
+            if not test.supports(labels, self._bar(column.source)):
                 chosen = rest
         return chosen
 
-    def ordered(self, chosen: Choice) -> list[Column]:
-        """First the features that best tell which action is right, for thin states to fall on."""
+    def abstraction(self, chosen: Choice) -> Abstraction:
+        """Thin states give up their last features first, so those that decide the action lead."""
+        clock = self._clock(chosen)
+        chosen = chosen | clock
+        sample, cells = self._sample, self._cells(chosen)
+        episodes, here = sample.episodes[sample.decisions], cells[sample.decisions]
+        leads = [target - cell_means(here, target) for target in sample.targets(cells)[1:]]
+
+        def choices(columns: Iterable[Column]) -> Indices:
+            merged = self._cells({column: chosen[column] for column in columns})
+            return crossed(merged[sample.decisions], sample.actions)
+
+        def decides(column: Column) -> bool:
+            rest = choices(c for c in chosen if c is not column and c.source in RIVALS)
+            labels = column.labels(chosen[column])[sample.decisions]
+            return any(Residuals(episodes, rest, lead).evidence(labels) > LENIENT for lead in leads)
+
+        def rank(column: Column) -> tuple[bool, bool, bool, float]:
+            cells, lead = choices([*order, column]), np.mean(leads, axis=0)
+            gain = np.sum(cell_means(cells, lead) ** 2) - cells.max() * lead.var()
+            return column in present, column.source != "commander", column.source == "steps", gain
+
+        order = list(clock)
+        present = {*order, *(column for column in chosen if column.source in PRESENT)}
+        # A record of the past that changes no choice would only thin the data out.
+        kept = [c for c in chosen if c.source in RIVALS or not present or decides(c)]
+        while rest := [column for column in kept if column not in order]:
+            order.append(max(rest, key=rank))
+        features = tuple(replace(column.feature, cuts=chosen[column]) for column in order)
+        return Abstraction(features, len(present), bool(clock))
+
+    def _bar(self, source: str) -> float:
+        return LENIENT if self._lenient and source not in PRESENT else STRICT
+
+    def _clock(self, chosen: Choice) -> Choice:
+        """The feature that tells when time is up, if most episodes end that way."""
         sample = self._sample
-        here = self._cells(chosen)[sample.decisions]
-        target = np.mean(sample.targets(self._cells(chosen)), axis=0)
-        advantages = target - cell_means(here, target)
-        order: Choice = {}
-
-        def explained(column: Column) -> tuple[bool, float]:
-            cells = self._cells(order | {column: chosen[column]})[sample.decisions]
-            choices = crossed(cells, sample.actions)
-            gain = np.sum(cell_means(choices, advantages) ** 2) - choices.max() * advantages.var()
-            return column.feature.source != "commander", float(gain)
-
-        while len(order) < len(chosen):
-            best = max((column for column in chosen if column not in order), key=explained)
-            order[best] = chosen[best]
-        return list(order)
+        lengths = np.diff(sample.ends, prepend=-1) - 1
+        if not chosen or lengths.max() == 1 or np.mean(lengths == lengths.max()) < 0.5:
+            return {}
+        last = np.isin(sample.decisions + 1, sample.ends).astype(float)
+        steps: Choice = {c: () for c in self._columns if c.source == "steps" and not c.banded}
+        for column, cuts in (chosen | steps).items():
+            missed = last - cell_means(column.labels(cuts)[sample.decisions], last)
+            if missed.var() < last.var() / 2:
+                return {column: cuts}
+        return {}
 
     def _first_looks(self, column: Column, chosen: Choice) -> list[tuple[float, ...]]:
         if not column.banded:
@@ -160,10 +211,16 @@ class _Search:
         kept = chosen.get(column, ())
         return [tuple(sorted({*kept, *column.quantiles(bands)})) for bands in (2, 4, 10)]
 
-    def _strongest(self, test: "_Test", options: list[Choice], threshold: float) -> Choice:
-        evidence = [test.evidence(self._cells(option)) for option in options]
-        strong = bool(options) and max(evidence) >= threshold
-        return options[int(np.argmax(evidence))] if strong else {}
+    def _strongest(
+        self, weigh: Callable[[Indices], float], options: list[Choice], bar: float
+    ) -> Choice:
+        evidence = [weigh(self._cells(option)) for option in options]
+        return options[int(np.argmax(evidence))] if options and max(evidence) >= bar else {}
+
+    def _test(self, chosen: Choice) -> "_Test":
+        coarser = [self._cells({column: cuts}) for column, cuts in chosen.items()]
+        coarser = [self._cells({}), *coarser][: len(chosen) + (len(chosen) > 1)]
+        return _Test(self._sample, self._cells(chosen), coarser, self._room)
 
     def _cells(self, chosen: Choice) -> Indices:
         labels = (column.labels(cuts) for column, cuts in chosen.items())
@@ -179,19 +236,33 @@ def _earliest_first(columns: list[Column], size: int) -> Iterator[tuple[Column, 
 class _Test:
     """Whether more labels tell what a decision leads to, or what an ending is worth."""
 
-    def __init__(self, sample: Sample, cells: Indices, room: int) -> None:
+    def __init__(self, sample: Sample, cells: Indices, coarser: list[Indices], room: int) -> None:
         self._cells, self._room, self._decisions = cells, room, sample.decisions
-        episodes = sample.episodes[sample.decisions]
-        choices = crossed(cells[sample.decisions], sample.actions)
-        self._views = [
-            (
-                sample.ends,
-                Residuals(sample.episodes[sample.ends], cells[sample.ends], sample.scores),
-            ),
-            *((sample.decisions, Residuals(episodes, choices, y)) for y in sample.targets(cells)),
+        ends, decisions = sample.ends, sample.decisions
+        targets, choices = sample.targets(cells), crossed(cells[decisions], sample.actions)
+        ending = Residuals(sample.episodes[ends], cells[ends], targets.ending)
+        ahead = Residuals(sample.episodes[decisions], choices, targets.ahead)
+        final = Residuals(sample.episodes[decisions], choices, targets.final)
+        # Rewards along the way can mimic what a final state shows, but would be earned for ever.
+        whole = Residuals(sample.episodes[ends], cells[ends], sample.scores)
+        self._views = [(ends, whole), (ends, ending), (decisions, ahead), (decisions, final)]
+        self._pooled = [
+            (decisions, final.pooled(crossed(each[decisions], sample.actions))) for each in coarser
         ]
 
     def evidence(self, labels: Indices) -> float:
+        return self._weigh(labels, self._views)
+
+    def pooled_evidence(self, labels: Indices) -> float:
+        return self._weigh(labels, self._pooled)
+
+    def supports(self, labels: Indices, bar: float) -> bool:
+        return self.evidence(labels) >= bar - SLACK or self.pooled_evidence(labels) >= bar
+
+    def any_evidence(self, labels: Indices) -> float:
+        return self._weigh(labels, self._views + self._pooled)
+
+    def _weigh(self, labels: Indices, views: list[tuple[Indices, Residuals]]) -> float:
         if crossed(self._cells[self._decisions], labels[self._decisions]).max() >= self._room:
             return 0.0
-        return max(residuals.evidence(labels[rows]) for rows, residuals in self._views)
+        return max((residuals.evidence(labels[rows]) for rows, residuals in views), default=0.0)

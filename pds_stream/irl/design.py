@@ -6,22 +6,63 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from msgspec import Struct
 
+from pds_stream.dtm.abstraction import change
 from pds_stream.dtm.mdp import Floats, Move, numbered
-from pds_stream.irl.ledger import Term
+from pds_stream.irl.ledger import Kind, Term
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Matrix: TypeAlias = "csr_array[np.float64, Any]"
 BASE = Term("base")
-FAMILIES = (
-    *("action", "end part", "end", "choice part"),
-    *("choice", "arrival part", "arrival", "triple"),
-)
-SPREADS = (0.1, 0.5, 4.0)
+EACH_PART = -1
+MAX_DEPTH = 5
+SPREADS = (0.5, 4.0, 0.1)  # In order of preference.
 MIN_EPISODES = 40
 WORTHWHILE = 0.997  # A family has to cut the error on held-out episodes by 0.3%.
+BETTER = 0.998
 MIN_NOISE = 1 / 16
+
+
+class Family(Struct, frozen=True, array_like=True):
+    """Terms shared by all triples alike in their states' parts from `start` to `depth`.
+
+    Depth 0 takes whole states. `EACH_PART` gives a term for each part on its own.
+    """
+
+    kind: Kind
+    depth: int = 0
+    start: int = 0
+
+    def terms(self, move: Move) -> list[Term]:
+        source, action, target, ended = move
+        if self.kind == "action":
+            return [Term("action", (), action)]
+        if self.kind == "change":
+            return [Term("change", (), "", (each,)) for each in map(change, source, target) if each]
+        if self.kind == "triple":
+            return [Term("triple", source, action, (*target, "ended") if ended else target)]
+        state = source if self.kind == "choice" else target
+        if self.depth == EACH_PART:
+            states = [(part,) for part in state]
+        else:
+            states = [state[self.start : self.depth or None]]
+        if self.kind == "choice":
+            return [Term("choice", each, action) for each in states]
+        return [Term(self.kind, (), "", each) for each in states if ended or self.kind != "end"]
+
+
+def families(parts: int, timed: bool) -> list[Family]:
+    """All that states of so many parts allow, simplest first."""
+    spans = [(EACH_PART, 0)] * (parts > 1)
+    if timed:  # What a step earns seldom depends on the time, so the clock is first left out.
+        spans += [(depth, 1) for depth in range(3, min(parts, MAX_DEPTH) + 1)]
+    spans += [(depth, 0) for depth in range(2, min(parts, MAX_DEPTH))] + [(0, 0)] * (parts > 0)
+    kinds: tuple[Kind, ...] = ("end", "arrival", "choice")
+    shared = [Family(kind, *span) for span in spans for kind in kinds]
+    # What an action is worth is better told by where it leads, so those terms get first try.
+    leading = [Family("change"), *shared[:1]] if parts else []
+    return [*leading, Family("action"), *shared[1:], *[Family("triple")] * (parts > 0)]
 
 
 class Prior(Struct, frozen=True):
@@ -30,28 +71,14 @@ class Prior(Struct, frozen=True):
     `spreads` gives each family in use the likely size of its terms, relative to the noise.
     """
 
-    noise: float = 0.5
-    spreads: dict[str, float] = {}
+    noise: float
+    spreads: tuple[tuple[Family, float], ...]
+
+    def terms(self, move: Move) -> list[Term]:
+        return [term for family, _ in self.spreads for term in family.terms(move)]
 
 
-FIRST_PRIOR = Prior(0.5, {"action": 2.0, "end": 1.0, "choice": 2.0})
-
-
-def terms_of(move: Move, family: str) -> list[Term]:
-    """A family shares terms across triples: by action, by state, or by one part of a state."""
-    source, action, target, ended = move
-    kind, _, by_part = family.partition(" ")
-    if kind == "action":
-        return [Term("action", (), action)]
-    if kind == "triple":
-        return [Term("triple", source, action, (*target, "ended") if ended else target)]
-    state = source if kind == "choice" else target
-    states = [(part,) for part in state if len(state) > 1] if by_part else [state][: len(state)]
-    if kind == "choice":
-        return [Term("choice", each, action) for each in states]
-    if kind == "end":
-        return [Term("end", (), "", each) for each in states if ended]
-    return [Term("arrival", (), "", each) for each in states]
+FIRST_PRIOR = Prior(0.5, ((Family("action"), 2.0), (Family("choice"), 2.0)))
 
 
 class Design:
@@ -65,45 +92,48 @@ class Design:
         rows = np.repeat(np.arange(len(episodes)), self.lengths)
         self.visits = csr_array((np.ones(len(rows)), (rows, self.steps)))
 
-    def family(self, name: str) -> tuple[Matrix, list[Term]]:
+    def family(self, family: Family) -> tuple[Matrix, list[Term]]:
         """How often each of the family's terms applies in each episode."""
         from scipy.sparse import csr_array
 
-        applying = [terms_of(move, name) for move in self.moves]
+        applying = [family.terms(move) for move in self.moves]
         terms, columns = numbered(term for found in applying for term in found)
         rows = np.repeat(np.arange(len(self.moves)), [len(found) for found in applying])
         shape = len(self.moves), len(terms)
         return self.visits @ csr_array((np.ones(len(rows)), (rows, columns)), shape=shape), terms
 
-    def prior(self, scores: Floats) -> Prior:
+    def prior(self, scores: Floats, timed: bool) -> Prior:
         """Try each family, simplest first, in a quick ridge fit that is scored on unseen rows."""
         if len(scores) < MIN_EPISODES:
             return FIRST_PRIOR
-        trial = _Trial({name: self.family(name)[0] for name in FAMILIES}, scores)
-        spreads: dict[str, float] = {}
+        parts = min(len(move.source) for move in self.moves)
+        blocks = {family: self.family(family)[0] for family in families(parts, timed)}
+        blocks = {f: block for f, block in blocks.items() if 0 < block.shape[1] <= len(scores)}
+        trial = _Trial(blocks, scores)
+        spreads: dict[Family, float] = {}
         error = trial.error(spreads)
-        for name in trial.families:
-            options = [spreads | {name: spread} for spread in SPREADS]
-            errors = [trial.error(option) for option in options]
-            if min(errors) < WORTHWHILE * error:
-                spreads, error = options[int(np.argmin(errors))], min(errors)
-        for name in list(spreads):
-            rest = {other: spread for other, spread in spreads.items() if other != name}
+        for family in blocks:
+            best, least = spreads, WORTHWHILE * error
+            for spread in SPREADS:
+                if (found := trial.error(spreads | {family: spread})) < least:
+                    best, error, least = spreads | {family: spread}, found, BETTER * found
+            spreads = best
+        for family in reversed(list(spreads)):
+            rest = {other: spread for other, spread in spreads.items() if other != family}
             if WORTHWHILE * (without := trial.error(rest)) <= error:
                 spreads, error = rest, without
         # Rounded, so that the program's rows seldom change under a warm start.
         noise = 2 ** (round(np.log2(max(error, MIN_NOISE**2))) / 2)
-        return Prior(float(noise), spreads or {"action": SPREADS[0]})
+        return Prior(float(noise), tuple(spreads.items()) or ((Family("action"), min(SPREADS)),))
 
 
 class _Trial:
-    def __init__(self, blocks: dict[str, Matrix], scores: Floats) -> None:
+    def __init__(self, blocks: dict[Family, Matrix], scores: Floats) -> None:
         held = np.arange(len(scores)) % 4 == 3
-        self._blocks = {name: (b[~held], b[held]) for name, b in blocks.items() if b.shape[1]}
+        self._blocks = {name: (b[~held], b[held]) for name, b in blocks.items()}
         self._scores = scores[~held], scores[held]
-        self.families = list(self._blocks)
 
-    def error(self, spreads: dict[str, float]) -> float:
+    def error(self, spreads: dict[Family, float]) -> float:
         from scipy.sparse import csr_array, hstack
         from scipy.sparse.linalg import lsqr
 

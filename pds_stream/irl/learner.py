@@ -67,6 +67,11 @@ class RewardLearner:
     def solves(self) -> SolveCounts:
         return self._style.ledger.counts + self._outcomes.ledger.counts
 
+    @property
+    def decisions(self) -> int:
+        """All that it was ever given, whether it still holds them or not."""
+        return self._history.turns
+
     def step(self, commander: str, episode: str, before: State, action: str, after: State) -> None:
         self._history.step(commander, episode, before, action, after)
         if self._history.turns >= self._schedule.style_due:
@@ -121,8 +126,8 @@ class RewardLearner:
         return tuple(action for action, prospect in best if prospect.tilt > 0)
 
     def episodes(self) -> list[Transcript]:
-        """Those still held, in order of starting."""
-        return [episode for _, episode in sorted(self._history.episodes(), key=lambda e: e[0])]
+        """Those still held, in order of their last decisions."""
+        return sorted((e for _, e in self._history.episodes()), key=lambda e: e.turns[-1])
 
     def model(self) -> RewardModel:
         """The rewards as they stand, to be read before the next event."""

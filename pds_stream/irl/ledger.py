@@ -10,7 +10,7 @@ from pds_stream.dtm.mdp import Path
 from pds_stream.irl.program import Basis, Keys, Program, Solution, SolveFailed
 
 NEGLIGIBLE = 1e-9
-Kind = Literal["base", "action", "end", "arrival", "choice", "triple", "own"]
+Kind = Literal["base", "action", "change", "end", "arrival", "choice", "triple", "own"]
 
 
 class Term(Struct, frozen=True, cache_hash=True, array_like=True, gc=False):

@@ -86,7 +86,7 @@ class RewardModel:
 
     def reward(self, triple: Triple, commander: str | None = None) -> float:
         style = self._style.reward(triple, commander, self.settings, self._style.ledger.rewards)
-        outcome = self._outcomes.reward(triple, self._outcomes.ledger.rewards)
+        outcome = self._outcomes.reward(triple)
         return outcome + style_weight(self._outcomes) * style
 
     def reward_before(self, triple: Triple, commander: str | None = None) -> float | None:
@@ -96,7 +96,7 @@ class RewardModel:
         if (style is None and weight) or (outcome is None and self._outcomes.deviation):
             return None
         before = self._style.reward(triple, commander, self.settings, style or {})
-        return self._outcomes.reward(triple, outcome or {}) + weight * before
+        return self._outcomes.reward(triple, before=True) + weight * before
 
     def values_at(self, commander: str | None, node: Node, actions: Sequence[str]) -> list[float]:
         return values_of(self._style, self._outcomes, commander, node, actions)

@@ -34,7 +34,7 @@ def ordering(design: Design, scores: Floats, prior: Prior) -> Ordering:
 
     blocks: list[Matrix] = [csr_array(np.ones((len(scores), 1)))]
     terms, penalties = [BASE], [0.0]
-    for family, spread in prior.spreads.items():
+    for family, spread in prior.spreads:
         block, found = design.family(family)
         blocks.append(block)
         terms += found

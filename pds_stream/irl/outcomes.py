@@ -8,15 +8,14 @@ from msgspec import Struct, field
 
 from pds_stream.dtm.abstraction import Abstraction
 from pds_stream.dtm.dependence import Sample, standard_scores
-from pds_stream.dtm.graph import Dtm, Node, Trajectory, Triple
-from pds_stream.dtm.mdp import Floats, Mdp, Move, Path, numbered
-from pds_stream.irl.design import BASE, FAMILIES, FIRST_PRIOR, Design, Prior, terms_of
-from pds_stream.irl.ledger import NEGLIGIBLE, Constraint, FitReport, Ledger, Term
+from pds_stream.dtm.graph import Node, Trajectory, Triple
+from pds_stream.dtm.mdp import Floats, Move, Path, numbered
+from pds_stream.irl.design import BASE, FIRST_PRIOR, Design, Prior
+from pds_stream.irl.ledger import NEGLIGIBLE, Constraint, FitReport, Ledger
 from pds_stream.irl.ordering import ordering
-from pds_stream.irl.prospects import Outlook, Planner
+from pds_stream.irl.prospects import Outlook, outlooks
 
 DOUBTFUL, CONVINCING = 3.0, 4.0  # Evidence, as a normal deviate, that actions affect scores.
-MAX_HORIZON = 100
 NOTHING_KNOWN = Outlook(0.0, {})
 
 
@@ -29,6 +28,7 @@ class Outcomes(Struct):
 
     abstraction: Abstraction = field(default_factory=Abstraction)
     prior: Prior = FIRST_PRIOR
+    prior_before: Prior = FIRST_PRIOR
     ledger: Ledger = field(default_factory=Ledger)
     trust: float = 0.0
     centre: float = 0.0
@@ -51,7 +51,7 @@ class Outcomes(Struct):
             return False
         path = cache(abstraction.path)
         design = Design([[Move.of(t, path) for t in each.triples] for each in scored.values()])
-        prior = design.prior(scores) if reconsider else self.prior
+        prior = design.prior(scores, abstraction.timed) if reconsider else self.prior
         if not reconsider and 0.5 < self.deviation / deviation < 2:  # Then no old row changes.
             scores = (scores * deviation + centre - self.centre) / self.deviation
             centre, deviation = self.centre, self.deviation
@@ -63,7 +63,7 @@ class Outcomes(Struct):
             return False
         if abstraction != self.abstraction:
             self.ledger.previous = None
-        self.abstraction, self.prior = abstraction, prior
+        self.abstraction, self.prior_before, self.prior = abstraction, self.prior, prior
         self.centre, self.deviation = centre, deviation
         shares = (solution.duals / np.bincount(posed.row_of))[posed.row_of]
         self.added = [serial for serial in scored if serial not in self.duals]
@@ -78,7 +78,7 @@ class Outcomes(Struct):
             warm=solution.warm,
             honoured=concordance(scores, sums),
         )
-        self._evaluate(scored, design, scores)
+        self._evaluate(design, scores)
         return True
 
     def outlook(self, node: Node) -> Outlook:
@@ -89,9 +89,11 @@ class Outcomes(Struct):
                 return outlook
         return NOTHING_KNOWN
 
-    def reward(self, triple: Triple, rewards: Mapping[Term, float]) -> float:
-        move = Move.of(triple, self.abstraction.path)
-        return sum(rewards.get(term, 0.0) for term in _terms(move))
+    def reward(self, triple: Triple, before: bool = False) -> float:
+        prior = self.prior_before if before else self.prior
+        rewards = (self.ledger.previous or {}) if before else self.ledger.rewards
+        terms = prior.terms(Move.of(triple, self.abstraction.path))
+        return sum(rewards.get(term, 0.0) for term in terms)
 
     def constraints(self, triple: Triple, scored: Mapping[int, Trajectory]) -> Iterator[Constraint]:
         """The episodes that contain this move, with how hard each pulls on its reward."""
@@ -111,23 +113,14 @@ class Outcomes(Struct):
                     new=serial in added,
                 )
 
-    def _evaluate(self, scored: Mapping[int, Trajectory], design: Design, scores: Floats) -> None:
+    def _evaluate(self, design: Design, scores: Floats) -> None:
         learned = self.ledger.rewards
-        mdp = Mdp(Dtm(t for each in scored.values() for t in each.triples), self.abstraction.path)
-        rewards = [
-            sum(learned.get(term, 0.0) for term in _terms(move, self.prior)) for move in mdp.moves
-        ]
-        # The offset is paid when an episode ends, so that a value reads as a score.
+        rewards = [sum(learned.get(t, 0.0) for t in self.prior.terms(m)) for m in design.moves]
+        scaled = np.array(rewards) / self.deviation
+        found = outlooks(design, scaled, self.prior.noise, self.abstraction, self.deviation)
+        # With the offset, a value reads as the score still to be expected.
         base = self.centre + learned.get(BASE, 0.0)
-        outlooks = Planner(mdp, self.prior.noise).outlooks(
-            np.array(rewards) / self.deviation,
-            min(MAX_HORIZON, 2 * max(design.lengths)),
-            self.deviation,
-        )
-        self.outlooks = {
-            state: Outlook(base + outlook.usual, outlook.prospects)
-            for state, outlook in outlooks.items()
-        }
+        self.outlooks = {s: Outlook(base + each.usual, each.prospects) for s, each in found.items()}
         actions = numbered(move.action for move in design.moves)[1][design.steps]
         sample = Sample(design.lengths, actions, scores)
         states = numbered(state for move in design.moves for state in (move.source, move.target))[1]
@@ -136,11 +129,6 @@ class Outcomes(Struct):
         cells[sample.decisions] = states[::2][design.steps]
         evidence = sample.choices_matter(cells)
         self.trust = min(1.0, max(0.0, (evidence - DOUBTFUL) / (CONVINCING - DOUBTFUL)))
-
-
-def _terms(move: Move, prior: Prior | None = None) -> list[Term]:
-    families = FAMILIES if prior is None else prior.spreads
-    return [term for family in families for term in terms_of(move, family)]
 
 
 def concordance(scores: Floats, sums: Floats, most: int = 1_000) -> float:

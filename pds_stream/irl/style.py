@@ -193,9 +193,9 @@ class Style(Struct):
         return np.array([-_inconsistency(settings) * change for change in changes])
 
     def _evaluate(self, dtm: Dtm, settings: RewardSettings) -> None:
-        mdp, learned = Mdp(dtm, full_path), self.ledger.rewards
+        mdp, learned = Mdp.of(dtm, full_path), self.ledger.rewards
         rewards = np.array([_reward(move, None, learned, settings) for move in mdp.moves])
-        values = mdp.expect(mdp.returns(rewards, DISCOUNT, SWEEPS))
+        values = mdp.expect(mdp.returns(rewards, DISCOUNT * mdp.values(rewards, DISCOUNT, SWEEPS)))
         self.values, self.own = {}, {}
         for depth in (0, 1, None):
             choices, merged = numbered((state[:depth], action) for state, action in mdp.choices)

@@ -6,6 +6,7 @@ from functools import cache
 from random import Random
 from typing import Any
 
+from pds_stream.engine import Engine
 from pds_stream.records.events import Scalar
 
 Situation = tuple[Any, ...]  # The true state. The commander sees only its context.
@@ -77,6 +78,20 @@ class World(ABC):
 
         for number in range(episodes):
             yield from self.play(f"{self.name}-{seed}-{number}", choose, random)
+
+    def advised(self, engine: Engine, episodes: int, seed: int) -> float:
+        """The mean score from always doing what the engine puts first. It is told no scores."""
+        random, total = Random(seed), 0.0
+        for number in range(episodes):
+            name = f"advised-{seed}-{number}"
+
+            def follow(_: Situation, name: str = name) -> str:
+                return engine.recommend(commander="ops", episode=name).transitions[0].action
+
+            for event in self.play(name, follow, random, exact_score=True):
+                total += event.pop("score", 0.0)
+                engine.process(event)
+        return total / episodes
 
     def play(
         self, episode: str, choose: Chooser, random: Random, exact_score: bool = False

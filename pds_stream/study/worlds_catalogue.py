@@ -171,6 +171,45 @@ class Maze(World):
         return self._habits[situation]
 
 
+class Pass(World):
+    """Rushing is quick and often fatal. The safe way is long, and the commander seldom goes it."""
+
+    name, horizon, erratic = "pass", 12, 0.45
+    actions = ("rush", "walk", "rest", "retreat")
+    opens_with_observation = False
+
+    def starts(self) -> Sequence[Situation]:
+        return [(0, 2, False)]
+
+    def chances(self, situation: Situation, action: str) -> list[Chance]:
+        stage, fuel, _ = situation
+
+        def onward(chance: float, stages: int, burnt: int) -> Chance:
+            after = min(6, max(0, stage + stages)), min(3, max(0, fuel - burnt)), False
+            return chance, after, float(after[0] == 6)
+
+        if action == "rush":
+            risk = 0.1 if fuel == 3 else 0.35
+            return [onward(1 - risk, 2, 1), (risk, (stage, fuel, True), 0.0)]
+        if action == "walk":
+            moving = 0.85 if fuel else 0.3
+            return [
+                onward(0.7 * moving, 1, 0),
+                onward(0.3 * moving, 1, 1),
+                onward(1 - moving, 0, 0),
+            ]
+        return [onward(1.0, 0, -2) if action == "rest" else onward(1.0, -1, 0)]
+
+    def over(self, situation: Situation) -> bool:
+        return bool(situation[2] or situation[0] == 6)
+
+    def context(self, situation: Situation) -> dict[str, Scalar]:
+        return {"camp": f"camp {situation[0]}", "fuel": situation[1]}
+
+    def usual(self, situation: Situation) -> str:
+        return "rush"
+
+
 class Pump(World):
     """Fill a tank with a pump that wears out. Episodes are long, and their length costs."""
 
@@ -204,5 +243,5 @@ class Pump(World):
         return "run hard"
 
 
-TUNED_ON: tuple[World, ...] = (Convoy(), Relief(), Depot(), Triage(), Maze())
+TUNED_ON: tuple[World, ...] = (Convoy(), Relief(), Depot(), Triage(), Maze(), Pass())
 HELD_OUT: tuple[World, ...] = (Pump(),)
