@@ -50,13 +50,13 @@ def _paint(graph: "nx.DiGraph[int]", path: Path, title: str, arrows: bool) -> No
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    side = 4 + 2 * math.sqrt(len(graph))
+    at, size = _layout(graph, arrows)
     # Users' dollar signs are not mathematics, and a glyph that the font lacks is not their fault.
     with rc_context({"text.parse_math": False, "svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
-        figure = Figure(figsize=(side, 0.75 * side))
+        figure = Figure(figsize=size)
         axes = figure.subplots()
-        at, drawn = _layout(graph), graph if arrows else graph.to_undirected()
+        drawn = graph if arrows else graph.to_undirected()
         names = nx.get_node_attributes(graph, "label")
         box = {"boxstyle": "round", "facecolor": "#e8f0fa", "edgecolor": "#47709e"}
         nx.draw_networkx_nodes(graph, at, ax=axes, node_color="none")
@@ -71,12 +71,18 @@ def _paint(graph: "nx.DiGraph[int]", path: Path, title: str, arrows: bool) -> No
         figure.savefig(path, bbox_inches="tight")
 
 
-def _layout(graph: "nx.DiGraph[int]") -> Any:
-    """Separate parts are set a few steps apart, or they would be drawn over each other."""
+def _layout(graph: "nx.DiGraph[int]", directed: bool) -> tuple[Any, tuple[float, float]]:
+    """Each node's position, and the figure's size in inches. A connected DAG runs left to right."""
+    if directed and graph and nx.is_weakly_connected(graph) and nx.is_directed_acyclic_graph(graph):
+        layers = dict(enumerate(nx.topological_generations(graph)))
+        tallest = max(map(len, layers.values()))
+        return nx.multipartite_layout(graph, layers), (2 + 3.2 * len(layers), 2 + 0.9 * tallest)
+    # Separate parts are set a few steps apart, or they would be drawn over each other.
     steps = dict(nx.shortest_path_length(graph.to_undirected()))
     apart = max((max(row.values()) for row in steps.values()), default=0) / 2 + 1.5
     distances = {a: {b: steps[a].get(b, apart) for b in graph} for a in graph}
-    return nx.kamada_kawai_layout(graph, dist=distances) if graph else {}
+    side = 4 + 2.2 * math.sqrt(len(graph))
+    return nx.kamada_kawai_layout(graph, dist=distances) if graph else {}, (side, 0.75 * side)
 
 
 def _caption(label: object) -> str:

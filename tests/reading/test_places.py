@@ -44,7 +44,7 @@ def test_a_town_is_within_its_province(desk, town, province, country):
         ("Hope is fading and Police say the Red Cross is late", {}),
         ("Hurricane Florence weakened, Mayor Santiago said", {}),
         ("The New York Times has more", {}),
-        ("Floods in Cox's Bazar", {"Cox's Bazar": "Cox’s Bazar"}),
+        ("Floods in Cox's Bazar", {"Cox's Bazar": "Cox's Bazar"}),
         ("Turkey says the dam held", {"Turkey": "Turkey"}),
         ("Rain in Iloilo City", {"Iloilo City": "Iloilo City"}),
         ("PLEASE HELP US NOW", {}),
