@@ -22,17 +22,15 @@ CELLS_PER_EPISODE = 24  # The mean number of context names allowed for, over a f
 
 
 class Pending(Struct, array_like=True, gc=False):
-    """What a forecast rested on, kept so that the next decision is learned against the same.
-
-    `certain` is the action, if any, that it was so sure of that there would be nothing to correct.
-    """
+    """What a forecast rested on, kept so that the next decision is learned against the same."""
 
     person: str | None
     generation: int
     rows: bytes
     prior: bytes
     lifts: bytes
-    certain: str | None
+    likeliest: str | None
+    confidence: float
 
 
 class Episode(Struct, array_like=True):

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec import Struct, structs
 
+from pds_stream.dtm.calibration import Calibration
 from pds_stream.dtm.delay import BATCH_RATE, Queue
 from pds_stream.dtm.episodes import Episode, Pending, mentions
 from pds_stream.dtm.junctions import Junctions, Passage
@@ -22,7 +23,7 @@ from pds_stream.dtm.telltales import Trust, telltale_lifts
 from pds_stream.settings.habit import HabitSettings
 
 PRIOR_FLOOR = 1e-4
-CERTAIN = 0.965
+CERTAIN = 0.965  # A hit this sure leaves nothing to correct.
 UNREPEATED = 1.2  # Being common elsewhere is a poor reason to do again what was just done.
 DISMISSAL = 3.0  # A refusal is rare and deliberate, so it moves the weights as far as this many.
 LOCAL = 1  # The position of the row that holds all decisions after the last action.
@@ -46,6 +47,7 @@ class HabitState(Struct):
     table: TableState
     gates: Gates
     trust: Trust
+    calibration: Calibration
     junctions: Junctions
 
 
@@ -58,12 +60,15 @@ class Habit:
         self._mixture = Mixture()
         self._settings = settings
         self._trust = Trust()
+        self._calibration = Calibration()
 
     def forecast(
         self, person: str | None, episode: Episode, cues: Cues, keep: bool = False
     ) -> Forecast:
         """Changes nothing, unless told to `keep` what the next decision is to be learned from."""
         table, junctions, last = self._table, self.junctions, episode.last
+        if keep:
+            table.prune()
         groups = _groups(person, episode, cues)
         rows = self._rows(groups, keep)
         cells = table.cells.take(rows, axis=0)
@@ -84,16 +89,18 @@ class Habit:
             activity.scores[junctions.usage[last].home] -= UNREPEATED
         by_column = chances(activity.scores, odds).tolist()
         legend, novelty = junctions.candidates(junction)
+        top = by_column.index(max(by_column))
         if keep:
-            highest = max(by_column)
             episode.pending = Pending(
                 person=person,
                 generation=table.generation,
                 rows=rows.tobytes(),
                 prior=prior.tobytes(),
                 lifts=b"" if lifts is None else lifts.tobytes(),
-                certain=legend.get(by_column.index(highest)) if highest > CERTAIN else None,
+                likeliest=legend.get(top),
+                confidence=by_column[top],
             )
+        by_column = self._calibration.adjust(by_column, top)
         return Forecast(last, groups, legend, by_column, novelty, counts)
 
     def _rows(self, groups: list[Group], claim: bool) -> np.ndarray:
@@ -114,7 +121,6 @@ class Habit:
     ) -> Passage:
         """Take in the decision that was made in `episode` as it stands."""
         table, junctions, last = self._table, self.junctions, episode.last
-        table.prune()
         if len(junctions.usage) >= self._settings.max_actions:
             self._retire_actions()
         junction = junctions.junction(last)
@@ -128,8 +134,11 @@ class Habit:
         pending = self._as_advised(person, episode, cues)
         rows = np.frombuffer(pending.rows, np.intp)
         cells = table.cells.take(rows, axis=0)
-        if known and (action != pending.certain or queue.overlapping):
-            self._correct(cells, rows, pending, queue, column, weight)
+        if known:
+            hit = action == pending.likeliest
+            self._calibration.record(pending.confidence, hit, weight)
+            if not hit or pending.confidence < CERTAIN or queue.overlapping:
+                self._correct(cells, rows, pending, queue, column, weight)
         table.tally(cells, column, weight)
         table.cells[rows] = cells
         if episode.steps:
@@ -146,7 +155,7 @@ class Habit:
             return episode.pending
         if pending.generation != generation or pending.person != person:
             rows = self._rows(_groups(person, episode, cues), claim=True)
-            return structs.replace(pending, rows=rows.tobytes(), certain=None)
+            return structs.replace(pending, rows=rows.tobytes())
         return pending
 
     def _correct(
@@ -234,7 +243,11 @@ class Habit:
 
     def snapshot(self) -> HabitState:
         return HabitState(
-            self._table.snapshot(), self._mixture.snapshot(), self._trust, self.junctions
+            self._table.snapshot(),
+            self._mixture.snapshot(),
+            self._trust,
+            self._calibration,
+            self.junctions,
         )
 
     @classmethod
@@ -243,6 +256,7 @@ class Habit:
         habit._table = Table.restore(state.table, settings.max_merged_states)
         habit._mixture = Mixture.restore(state.gates)
         habit._trust, habit.junctions = state.trust, state.junctions
+        habit._calibration = state.calibration
         return habit
 
 

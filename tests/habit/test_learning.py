@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from pds_stream.dtm.bins import Bins
+from pds_stream.dtm.calibration import Calibration
 from pds_stream.dtm.mixture import BACK_OFF, Mixture, chances, prior_odds
 from pds_stream.dtm.state import NO_CUES, Cues
 from pds_stream.dtm.table import HIDDEN
@@ -134,3 +135,14 @@ def test_a_range_holds_the_value_that_it_labels(values):
                     assert value >= float(low)
                 case exact:
                     assert [value] == pytest.approx([*map(float, exact)])
+
+
+@pytest.mark.parametrize(("hit_rate", "expected"), [(0.95, 0.95), (0.7, 0.7), (0.1, 0.4)])
+def test_calibration_follows_the_record_but_keeps_the_order(hit_rate, expected):
+    chance, calibration = random.Random(0), Calibration()
+    for _ in range(3000):
+        calibration.record(0.85, chance.random() < hit_rate, 1.0)
+    adjusted = calibration.adjust([0.05, 0.85, 0.1], 1)
+    assert adjusted[1] == pytest.approx(expected, abs=0.03)
+    assert adjusted[1] > adjusted[2] > adjusted[0]
+    assert sum(adjusted) == pytest.approx(1)

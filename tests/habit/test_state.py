@@ -94,3 +94,12 @@ def test_erasure_leaves_no_trace_of_the_name(open_office, alone):
     plan = office.plan("later", by="Quintana")
     assert plan.basis == ("none" if alone else "team")
     assert office.act("theirs", "survey").transitions
+
+
+def test_observations_alone_stay_bounded(open_office):
+    office, sizes = open_office(**SMALL), []
+    for number in range(600):
+        office.observe("one", **{f"name {n}": f"value {number:03}" for n in range(10)})
+        if number % 20 == 0:
+            sizes.append(len(office.saved()))
+    assert max(sizes[15:]) < 1.1 * max(sizes[:15])
