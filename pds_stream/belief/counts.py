@@ -25,6 +25,7 @@ _AGED = 0.2  # Age alone never takes a count below this: it was true once.
 _FAINT = 1e-3
 _BULLETIN_LIVES = 3  # An official's own count ages this many times more slowly.
 _ALIKE = 1.5  # Figures within this ratio bear each other out.
+_WILD = 20  # A leap by this ratio is suspect from anybody but an official.
 _SMALL_RISE = 20  # No rise this small is suspect, whatever its ratio.
 
 
@@ -100,16 +101,21 @@ def _doubt_restated_fears(voices: Sequence[Voice], testimonies: Sequence[Testimo
         t.value for t in testimonies if t.status == "estimated" and not t.partial and t.value
     }
     for voice in voices:
-        if voice.estimated or voice.value not in guesses or not is_round(voice.value, 2):
-            continue
         said = voice.said
+        # The crowd also rounds an estimate down, as in "over 1,000" for 1,200.
+        rounds = said.speaker is None and _is_round_thousands(voice.value) and not said.rises
+        highest = voice.value * (_ALIKE if rounds else 1)
+        if voice.estimated or not is_round(voice.value, 2):
+            continue
+        if not any(voice.value <= guess <= highest for guess in guesses):
+            continue
         if not ((said.firsthand and voice.official) or (said.speaker and said.confirmed)):
             voice.estimated, voice.note = True, "elsewhere given as an estimate"
 
 
 def _screen(counts: Sequence[Voice], cumulative: bool, settings: BeliefSettings) -> list[Voice]:
     """The counts that carry the series on: neither a lone leap above it nor a step back."""
-    figures = sorted({v.value for v in counts if v.value < 1_000 or not is_round(v.value)})
+    figures = sorted({v.value for v in counts if not _is_round_thousands(v.value)})
     origins = Counter(voice.value for voice in counts if voice.said.speaker)
     current: list[Voice] = []
     for index, voice in enumerate(counts):
@@ -118,7 +124,7 @@ def _screen(counts: Sequence[Voice], cumulative: bool, settings: BeliefSettings)
         seconded = origins[voice.value] > 1
         if cumulative and _is_outlived(voice, last, counts[index + 1 :], backers):
             voice.estimated, voice.note = True, "out of line with later counts"
-        elif last and not (backers or seconded) and _leaps(voice, last, figures, settings):
+        elif last and not (backers or seconded) and _leaps(voice, current, figures, settings):
             voice.estimated, voice.note = True, "an unconfirmed leap"
         elif last and cumulative and _is_stale(voice, last, _backers(last, figures)):
             voice.discount(_STALE, "likely an older figure")
@@ -145,15 +151,27 @@ def _is_outlived(voice: Voice, last: Voice | None, later: Sequence[Voice], backe
     return sum(below.values()) > 1.5 * voice.trust * (1 + 2 * backers)
 
 
-def _leaps(voice: Voice, last: Voice, figures: Sequence[float], settings: BeliefSettings) -> bool:
+def _leaps(
+    voice: Voice, earlier: Sequence[Voice], figures: Sequence[float], settings: BeliefSettings
+) -> bool:
+    last = earlier[-1]
     if voice.official or voice.value < 2 * last.value + _SMALL_RISE:
         return False
+    counted = next((v for v in reversed(earlier) if not _is_round_thousands(v.value)), last)
+    wild, outranked = voice.value >= _WILD * counted.value, voice.trust < last.trust * 0.6
+    if voice.said.rises and not (wild or outranked):
+        return False
     sudden = hours_between(last.time, voice.time) < settings.half_life_hours
-    settled = voice.said.speaker is None and _backers(last, figures) >= 2
-    outranked = voice.trust < last.trust * 0.6 and (sudden or last.said.source is not None)
+    crowd = voice.said.speaker is None
+    if (crowd and _backers(last, figures) >= 2) or (outranked and (sudden or last.said.source)):
+        return True
     # Thousands are not counted overnight, least of all to one round digit.
     guess = voice.value >= max(1_000, (3 if is_round(voice.value) else 5) * last.value)
-    return settled or outranked or (guess and (sudden or last.official))
+    return guess and (last.official or (sudden and (wild or (crowd and len(earlier) > 1))))
+
+
+def _is_round_thousands(value: float) -> bool:
+    return value >= 1_000 and is_round(value)
 
 
 def _is_stale(voice: Voice, last: Voice, backers: int) -> bool:

@@ -55,6 +55,8 @@ _COMMON = words(
     "|list|name|tell|show|give|please|could|would|should|amongst|given|having|whose|not|else|some"
     "|anybody|anywhere|everywhere|moderate(?:ly)?|approximately|roughly|exactly|actually|really"
 )
+# A word right beside a place, as in "Barangay Zumbaro", is taken for a part of its name.
+_CAPITALISED = re.compile(rf"(?<=[^{PLACE}] )[A-Z]\w+\b(?! {PLACE})")
 _GRAMMAR = (KNOWN, _COMMON, _MORE, _LESS, _HOW_MANY, _CHANGE, _SITUATION, _HARM)
 
 
@@ -107,7 +109,7 @@ def strangers(text: str, vocabulary: Vocabulary, placed: bool) -> list[str]:
     lower, unknown = text.lower(), unknown_words(text, vocabulary)
     slots = r"many|or|than" if placed else r"many|or|than|in|at|near|^is|^does|^has"
     slotted = re.findall(rf"(?=\b(?:{slots}) (?:the )?(\w+))", lower)
-    capitals = [] if text.isupper() or text.istitle() else re.findall(r"(?<=. )[A-Z]\w+", text)
+    capitals = [] if text.isupper() or text.istitle() else _CAPITALISED.findall(text)
     suspects = {*slotted, *map(str.lower, capitals)} & unknown
     return [word for word in re.findall(r"\w+", text) if word.lower() in suspects]
 

@@ -13,7 +13,7 @@ from pds_stream.belief.answers.rankings import rank
 from pds_stream.belief.answers.states import is_it_so, needs, which
 from pds_stream.belief.answers.verdicts import Verdict
 from pds_stream.belief.archive import Archive
-from pds_stream.belief.incidents import UNNAMED, is_called, liveliest
+from pds_stream.belief.incidents import UNNAMED, is_called, liveliest, own_hazard
 from pds_stream.belief.measures import DAMAGE
 from pds_stream.belief.network import Network
 from pds_stream.belief.questions import Form, Question
@@ -93,7 +93,10 @@ def inquire(
 
 
 def _title(network: Network) -> str:
-    return f"the incident {network.incident}" if network.incident else "the unnamed incident"
+    known = network.archive.incidents.get(network.incident)
+    if known and known.provisional:
+        return f"the {own_hazard(network.incident, known) or 'unnamed incident'}"
+    return f"the incident {network.incident}"
 
 
 def _incidents(question: Question, archive: Archive, now: datetime) -> list[str]:

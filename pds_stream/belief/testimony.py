@@ -19,11 +19,15 @@ _CORRECTS = re.compile(
     r"\b(revis|lower|correct|reduc|withdr|retract|downgrad|down (to|from)|fell to|drop(s|ped) to)",
     re.IGNORECASE,
 )
+_RISES = re.compile(
+    r"\b(ris|ros|rais|climb|jump|soar|increas)\w*\b.{0,30}?\b(to|above|past|over)\b", re.IGNORECASE
+)
 
 
 class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
     """One claim. It arrived at `time`, describes the moment `dated`, and may be `withdrawn`.
 
+    Its words may say that it `corrects` an earlier figure, or that the count `rises`.
     It was `replaced` if a new version of its report, and no retraction, withdrew it.
     A `partial` count, such as "12 more" or "9 children", shows only that the total is no lower.
     """
@@ -40,6 +44,7 @@ class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
     firsthand: bool
     confirmed: bool
     corrects: bool
+    rises: bool
     value: float | None
     high: float | None
     level: str | None
@@ -83,6 +88,7 @@ def testify(report: Report, position: int, sequence: int, settings: BeliefSettin
         firsthand=origin.firsthand,
         confirmed=claim.official,
         corrects=bool(_CORRECTS.search(claim.words)),
+        rises=bool(_RISES.search(claim.words)),
         value=None if claim.value is None else float(claim.value),
         high=None if claim.high is None else float(claim.high),
         level=claim.level,

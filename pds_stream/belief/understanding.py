@@ -10,7 +10,7 @@ from msgspec import structs
 from pds_stream.belief import wording
 from pds_stream.belief.archive import Archive
 from pds_stream.belief.english import PLACE, read_english, strangers, unknown_words
-from pds_stream.belief.incidents import HAZARD, aliases, hazards_in, own_hazard
+from pds_stream.belief.incidents import HAZARD, aliases, hazards_in
 from pds_stream.belief.measures import DAMAGE
 from pds_stream.belief.moments import take_moments
 from pds_stream.belief.questions import FORMS, Question
@@ -102,7 +102,7 @@ def _take_incident(text: str, archive: Archive, unknown: set[str]) -> tuple[str 
 def _is_place_of(word: str, incident: str, archive: Archive) -> bool:
     """Whether the word is where the incident struck. A storm may share its name with a town."""
     mentions = archive.places.find_places(f"in {word.title()}", incident)
-    if own_hazard(incident, archive.incidents[incident]) not in ("storm", None):
+    if set(hazards_in(incident.replace("_", " "))) - {"storm"}:
         return any(map(_is_listed, mentions))
     return any(
         mention.place == archive.country(incident)

@@ -94,6 +94,21 @@ def test_a_lone_leap_waits_for_a_second_figure(desk):
     assert desk.toll() in (274, 283)
 
 
+@pytest.mark.parametrize(
+    "later", [{"source": "Red Cross"}, {"source": "Herald"}, {"words": "the toll rose to 1,000"}]
+)
+def test_a_steep_rise_is_believed_from_an_equal_or_better_origin(desk, later):
+    desk.hear(0, 100, "Palo", ("source" in later and "Courier") or None)
+    desk.hear(6, 1000, "Palo", **later)
+    assert desk.toll("Palo") == 1000
+
+
+def test_a_false_high_is_outlived_by_the_count_below_it(desk):
+    for hour, toll in enumerate((1500, 40, 82, 200, 274)):
+        desk.hear(12 * hour, toll)
+    assert desk.toll() == 274
+
+
 def test_a_denial_retracts_the_figure_and_its_retellings(desk):
     desk.hear(0, 700, "Leyte", "NDRRMC")
     desk.hear(1, 4000, "Tacloban", "City Hall")
