@@ -16,8 +16,10 @@ from pds_stream.reading.model import load_model
 from pds_stream.records.readings import Reading
 
 LABELS = Path(__file__).parent / "labels/claims.jsonl"
+WRITTEN = LABELS.with_name("claims_written.txt")
 MEASURES = {"dead", "injured", "missing", "displaced", "affected"}
 MEASURES |= {"houses_damaged", "houses_destroyed"}
+PARTS = ("development", "held_out", "fresh_development", "fresh_held_out", "written")
 
 Row = tuple[str, float, float | None, str]  # what, ours, the reference figure and whose it is
 
@@ -69,6 +71,32 @@ def score_claims(data: Path, part: str, errors: bool) -> list[Row]:
         ("  recall", whole["right"] / whole["labelled"], None, ""),
         ("  F1 leaving out the place", f1(unplaced), None, ""),
     ]
+
+
+def written_claim(words: str) -> tuple[str, float, str, str | None]:
+    count, _, place = words.partition(" @ ")
+    measure, value, *status = count.split()
+    return measure, float(value), status[0] if status else "reported", place or None
+
+
+def score_written(errors: bool) -> list[Row]:
+    """A place is right when its name or its words hold the labelled ones."""
+    tally = Counter()
+    lines = WRITTEN.read_text(encoding="utf-8").splitlines()[1:]
+    for text, _, labels in (line.partition(" =>") for line in lines):
+        wanted = {written_claim(words.strip()) for words in labels.split(";") if words}
+        reading, found = extract(text), set()
+        for c in reading.claims:
+            if c.measure in MEASURES and not c.comparison and c.unit != "percent":
+                names = " ".join(
+                    [c.place or "", *(p.text for p in reading.places if p.name == c.place)]
+                )
+                place = next((w[3] for w in wanted if w[3] and w[3] in names), c.place)
+                found.add((c.measure, c.value, c.status, place))
+        tally.update(right=len(found & wanted), found=len(found), labelled=len(wanted))
+        if errors and found != wanted:
+            print(f"{text}\n  extra {found - wanted or ''}\n  missed {wanted - found or ''}")
+    return [(f"claims F1, {len(lines)} invented sentences", f1(tally), 0.85, "target")]
 
 
 def overlaps(span: tuple[int, int] | None, labelled: dict) -> bool:
@@ -132,14 +160,17 @@ def score_events(data: Path, part: str, errors: bool) -> list[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--errors", action="store_true")
-    errors = parser.parse_args().errors
+    parser.add_argument("--part", dest="parts", action="append", choices=PARTS)
+    arguments = parser.parse_args()
+    errors = arguments.errors
     if "PDS_DATA" not in os.environ:
         parser.error("set PDS_DATA to the folder of real data")
     data = Path(os.environ["PDS_DATA"])
-    for part in ("development",) if errors else ("development", "held_out"):
-        rows = [
-            row for s in (score_claims, score_units, score_events) for row in s(data, part, errors)
-        ]
+    for part in arguments.parts or [p for p in PARTS if not (errors and "held_out" in p)]:
+        listed = errors and "held_out" not in part
+        rows = score_written(listed) if part == "written" else score_claims(data, part, listed)
+        if part in ("development", "held_out"):
+            rows += score_units(data, part, listed) + score_events(data, part, listed)
         print(f"\n{part:<50}  ours  reference")
         for what, ours, reference, whose in rows:
             beside = f"{reference:.2f} ({whose}), ratio {ours / reference:.2f}" if reference else ""

@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,9 @@ SEED = 4
 HELD_OUT_SHARE = 0.78
 # Sentences drawn from each source that have: a number and a word of harm, only one, only the other.
 QUOTAS = {"recorded": (150, 35, 15), "wikimpacts": (230, 40, 30)}
+FRESH_SEED = 5
+FRESH_HELD_OUT_SHARE = 0.55
+FRESH_QUOTAS = {"wikimpacts": (150, 10, 20), "recorded": (36, 2, 2), "idrisi": (70, 5, 5)}
 
 _NUMBER = re.compile(
     r"\d|\b(one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty"
@@ -49,6 +52,8 @@ def texts(data: Path) -> Iterator[tuple[str, str, str]]:
     for a, article in enumerate(read_lines(data / "text/wikimpacts/articles.jsonl")):
         for s, section in enumerate(article["sections"]):
             yield f"wikimpacts-{a}-{s}", article["source"], section["content"]
+    for tweet in read_lines(data / "text/idrisi/tweets.jsonl"):
+        yield f"idrisi-{tweet['id']}", f"{tweet['event']} {tweet['time'][:10]}", tweet["text"]
 
 
 def is_held_out(story: str, share: float = HELD_OUT_SHARE) -> bool:
@@ -58,7 +63,7 @@ def is_held_out(story: str, share: float = HELD_OUT_SHARE) -> bool:
 def passages(data: Path) -> Iterator[Passage]:
     """Tweets whole, and longer texts sentence by sentence."""
     for name, story, text in texts(data):
-        whole = name.startswith("tweet")
+        whole = name.startswith(("tweet", "idrisi"))
         for start, end in (
             [(0, len(text))] if whole else map(re.Match.span, _SENTENCE.finditer(text))
         ):
@@ -66,21 +71,42 @@ def passages(data: Path) -> Iterator[Passage]:
                 yield Passage(name, start, end, story, text[start:end])
 
 
-def draw(data: Path) -> list[Passage]:
-    pool = list(passages(data))
-    random.Random(SEED).shuffle(pool)
-    left = {source: list(quotas) for source, quotas in QUOTAS.items()}
-    drawn, seen = [], []
+def source_of(passage: Passage) -> str:
+    prefix = passage.id.split("-")[0]
+    return prefix if prefix in ("wikimpacts", "idrisi") else "recorded"
+
+
+def words_of(passage: Passage) -> set[str]:
+    return set(re.findall(r"\w+", _CLUTTER.sub(" ", passage.text).lower()))
+
+
+def draw(
+    data: Path, seed: int, quotas: dict[str, tuple[int, ...]], taken: Sequence[Passage] = ()
+) -> list[Passage]:
+    """Fill the quotas with passages that are unlike each other and unlike those `taken`."""
+    pool = [passage for passage in passages(data) if source_of(passage) in quotas]
+    random.Random(seed).shuffle(pool)
+    left = {source: list(counts) for source, counts in quotas.items()}
+    drawn, seen = [], [words_of(passage) for passage in taken]
     for passage in pool:
         text = _CLUTTER.sub(" ", passage.text)
         kind = (bool(_NUMBER.search(text)), bool(_HARM.search(text)))
         if not any(kind):
             continue
         stratum = [(True, True), (True, False), (False, True)].index(kind)
-        quotas = left["wikimpacts" if passage.id.startswith("wikimpacts") else "recorded"]
-        words = set(re.findall(r"\w+", text.lower()))
-        if quotas[stratum] and all(len(words & s) < 0.6 * len(words | s) for s in seen):
-            quotas[stratum] -= 1
+        counts, words = left[source_of(passage)], words_of(passage)
+        if counts[stratum] and all(len(words & s) < 0.6 * len(words | s) for s in seen):
+            counts[stratum] -= 1
             seen.append(words)
             drawn.append(passage)
     return drawn
+
+
+def parts(data: Path) -> Iterator[tuple[str, Passage]]:
+    """Every labelled passage, with the name of its part."""
+    first = draw(data, SEED, QUOTAS)
+    for passage in first:
+        yield "held_out" if is_held_out(passage.story) else "development", passage
+    for passage in draw(data, FRESH_SEED, FRESH_QUOTAS, first):
+        held_out = is_held_out(f"fresh {passage.story}", FRESH_HELD_OUT_SHARE)
+        yield "fresh_held_out" if held_out else "fresh_development", passage
