@@ -24,7 +24,9 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     when it is a `comparison` (with the other disaster's name, if given, in `incident`), belongs to
     a `side_event` such as a stampede, or covers only a `subgroup` such as children. `combined`
     marks a total of two measures ("damaged or destroyed"), filed under the milder one. `vague`
-    marks a word such as "hundreds", whose value is the least that it can mean.
+    marks a word such as "hundreds", whose value is the least that it can mean. A `local`
+    count is for a place that was not recognised ("in one village"), so it is only a floor for any
+    wider toll; it has no `location`, and its `place` is the name as written, if there is one.
     """
 
     measure: str
@@ -43,6 +45,7 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     comparison: bool = False
     side_event: str | None = None
     subgroup: str | None = None
+    local: bool = False
     combined: bool = False
     vague: bool = False
     words: str = ""
