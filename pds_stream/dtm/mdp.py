@@ -57,7 +57,7 @@ class Mdp:
         self.targets = np.array(
             [end if move.ended else position.get(move.target[:depth], end) for move in moves]
         )
-        self.tries = np.bincount(self.choice_of, counts)
+        self.tries = np.bincount(self.choice_of, counts).astype(float)
 
     @classmethod
     def of(cls, dtm: Dtm, path: Callable[[Node], Path]) -> "Mdp":

@@ -78,7 +78,8 @@ def relevant_features(episodes: Sequence[Transcript]) -> Abstraction:
         addition = search.best_addition(chosen)
         if not addition:
             break
-        chosen = search.pruned(chosen | addition, keep=addition)
+        only_cuts = addition.keys() <= chosen.keys()
+        chosen = chosen | addition if only_cuts else search.pruned(chosen | addition, addition)
     return search.abstraction(search.pruned(chosen, keep={}))
 
 

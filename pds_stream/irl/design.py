@@ -43,10 +43,9 @@ class Family(Struct, frozen=True, array_like=True):
         if self.kind == "triple":
             return [Term("triple", source, action, (*target, "ended") if ended else target)]
         state = source if self.kind == "choice" else target
+        states = [state[self.start : self.depth or None]]
         if self.depth == EACH_PART:
             states = [(part,) for part in state]
-        else:
-            states = [state[self.start : self.depth or None]]
         if self.kind == "choice":
             return [Term("choice", each, action) for each in states]
         return [Term(self.kind, (), "", each) for each in states if ended or self.kind != "end"]

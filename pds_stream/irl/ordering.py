@@ -17,7 +17,6 @@ from pds_stream.irl.program import Program
 PIECES = 3  # On each side.
 PIECE_WIDTH = 1.2  # In deviations of the noise.
 SPARSITY = 0.7
-PEAK = 1e4
 
 
 class Ordering(Struct, frozen=True):
@@ -57,7 +56,7 @@ def ordering(design: Design, scores: Floats, prior: Prior) -> Ordering:
         matrix=matrix[first],
         targets=np.bincount(row_of, scores) / repeats / prior.noise - (shifts * width).ravel(),
         penalties=np.array(penalties),
-        peak=PEAK,
+        peak=np.inf,  # With a bound, simplex would fling each new column out to it and back.
         signs=np.repeat([1.0, -1.0], PIECES),
         costs=repeats[:, None] * width * np.hstack([middles + shifts, middles - shifts]),
         widths=widths,

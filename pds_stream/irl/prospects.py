@@ -84,9 +84,10 @@ class _Level:
     evidence: Floats
 
     def __init__(self, mdp: Mdp, above: "_Level | None", timed: bool, history: bool) -> None:
-        self.mdp, self._above, self._history, self._timed = mdp, above, history, timed
+        self.mdp, self._above = mdp, above
+        self._timed, self._history = timed, history
         self._least = LEAST_BORROWED_BY_HISTORY if history else LEAST_BORROWED
-        self._decisions = np.bincount(mdp.state_of, mdp.tries)
+        self._decisions = np.bincount(mdp.state_of, mdp.tries).astype(float)
         self._kindred = numbered((state[1:], action) for state, action in mdp.choices)[1]
         self._prior = np.zeros(len(mdp.choices))
         self._like: Indices = np.zeros(len(mdp.choices), np.intp)

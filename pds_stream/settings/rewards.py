@@ -31,5 +31,5 @@ class RewardSettings(Section, frozen=True):
     unscored_steps: Count = 10_000
     episode_steps: Annotated[int, Meta(ge=2)] = 256
     neighbour_rows: Count = 200
-    solve_every: Count = 8_000
+    solve_every: Count = 16_000
     iteration_limit: Annotated[int, Meta(ge=0, le=2**31 - 1)] = 200_000
