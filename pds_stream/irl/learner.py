@@ -129,12 +129,20 @@ class RewardLearner:
         """Those still held, in order of their last decisions."""
         return sorted((e for _, e in self._history.episodes()), key=lambda e: e.turns[-1])
 
-    def model(self) -> RewardModel:
-        """The rewards as they stand, to be read before the next event."""
-        history = self._history
-        serials = sorted(serial for serial, _ in history.episodes())
-        trajectories = {serial: history.trajectory(serial) for serial in serials}
-        parts = history.abstraction, history.dtm, trajectories, self._style, self._outcomes
+    def model(self, commander: str | None = None, steps: int | None = None) -> RewardModel:
+        """The rewards as they stand, to be read before the next event.
+
+        Its trajectories can be kept to one commander's, and to the latest with so many `steps`.
+        """
+        history, trajectories, held = self._history, {}, 0
+        for serial, episode in sorted(history.episodes(), key=lambda item: -item[1].turns[-1]):
+            if steps is not None and held >= steps:
+                break
+            if commander is None or commander == episode.commander:
+                trajectories[serial] = history.trajectory(serial)
+                held += len(episode.actions)
+        in_order = dict(sorted(trajectories.items()))
+        parts = history.abstraction, history.dtm, in_order, self._style, self._outcomes
         return RewardModel(self._settings, *parts)
 
     def graph(self, commander: str | None = None) -> Graph:

@@ -97,7 +97,7 @@ def _summary(model: "RewardModel") -> Iterator[str]:
         f"States: {len(graph):,}. Triples: {graph.number_of_edges():,}."
     )
     if model.abstraction.features:
-        yield f"For scores, states are told apart by: {', '.join(map(str, model.abstraction.features))}."
+        yield f"Features kept for scores: {', '.join(map(str, model.abstraction.features))}."
     for report in model.reports:
         yield (
             f"Fit to {report.program}: {report.honoured:.0%} of {HONOURED[report.program]} "
