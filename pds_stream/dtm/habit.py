@@ -148,15 +148,19 @@ class Habit:
 
     def _as_advised(self, person: str | None, episode: Episode, cues: Cues) -> Pending:
         """What the advice rested on. A prior made now would hold the rest of this batch."""
-        pending, generation = episode.pending, self._table.generation
-        if pending is None or not (cues is episode.cues or cues == episode.cues):
-            self.forecast(person, episode, cues, keep=True)
-            assert episode.pending is not None
-            return episode.pending
-        if pending.generation != generation or pending.person != person:
+        advised = episode.pending
+        same_cues = cues is episode.cues or cues == episode.cues
+        if advised and same_cues and advised.person == person:
+            if advised.generation == self._table.generation:
+                return advised
             rows = self._rows(_groups(person, episode, cues), claim=True)
-            return structs.replace(pending, rows=rows.tobytes())
-        return pending
+            return structs.replace(advised, rows=rows.tobytes())
+        # A report has come in, or the episode has changed hands.
+        self.forecast(person, episode, cues, keep=True)
+        assert episode.pending is not None
+        if advised and len(advised.prior) == len(episode.pending.prior):
+            episode.pending.prior = advised.prior
+        return episode.pending
 
     def _correct(
         self,
