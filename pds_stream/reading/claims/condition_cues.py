@@ -83,7 +83,7 @@ _FACTS = {
         "light",
     ): f"lightly/slightly/barely {_DAMAGED}, barely/hardly touched, undamaged, unscathed, spared, "
     "light/minor/slight/little/minimal/limited/no/superficial damage, escaped the worst, "
-    "largely/mostly intact",
+    "largely/mostly intact, fully/completely/entirely recovered/rebuilt",
     ("road", "closed"): "cut off, unreachable, reached only by air/boat/helicopter/sea",
     ("power", "off"): "blackout, blackouts, brownout, blacked out, in darkness",
     ("recovery", "under_way"): "rebuilding, rebuilt, reconstruction, rehabilitation, "

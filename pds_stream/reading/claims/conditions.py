@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pds_stream.reading.claims.condition_cues import ACCESS, UTILITIES, Term, degree_level
 from pds_stream.reading.claims.cues import Match
@@ -43,6 +43,7 @@ _AT_SCALE = re.compile(
     r"|communit\w+|islands?|areas?|provinces?|everything|homes|houses|buildings|coast\w*"
     r"|neighbou?rhoods?|districts?|regions?|infrastructure)\b"
 )
+_IS_SUBJECT = re.compile(r"(?:^|(?:,|that|said|says|but) )<place>(?: (?:is|has|have|been|now))+$")
 _AFTER_THING = wordset("operations north south east west inland")
 _BY_FLOODWATER = re.compile("wash|swe|destroy|block|clos|down|collaps|clear|cut off")
 _NO_SIGN = re.compile(r"\bno (?:\w+ ){0,2}(?:reports?|signs?) of(?: \w+)?$")
@@ -191,9 +192,12 @@ def _states(
         measure = thing.meaning.measure
         if role == "want" and level == "none" and measure in UTILITIES:
             yield Condition(measure, "off", first, thing.first, stop)
-        elif role == "want" and measure not in (*ACCESS, "power", "communications") and not negated:
-            if (level == "after") != leads or said.startswith("shortage"):
-                yield Condition("need", measure, first, thing.first, stop)
+        elif role == "want" and measure not in (*ACCESS, "power", "communications"):
+            wanted = (level == "after") != leads or said.startswith("shortage")
+            is_met = "no longer" in sentence.phrase(term.first - 3, term.first)
+            if wanted and (is_met or not negated):
+                status: Status = "denied" if is_met else "reported"
+                yield Condition("need", measure, first, thing.first, stop, status)
         elif role == "state" and measure in ACCESS + UTILITIES and _fits(sentence, thing, term):
             levels = ("closed", "open") if measure in ACCESS else ("off", "on")
             yield Condition(measure, levels[is_up], first, thing.first, stop)
@@ -257,6 +261,8 @@ def _is_of_a_place(sentence: Sentence, term: Match[Term]) -> bool:
     first, stop = sentence.clause(term.first)
     after = sentence.phrase(term.stop, min(stop, term.stop + 5))
     before = sentence.phrase(max(first, term.first - 7), term.first)
+    if said.endswith(("recovered", "rebuilt")):
+        return bool(_IS_SUBJECT.search(before))
     if sentence[term.first - 1].low in ("the", "to", "in") and sentence[term.stop].tag == "NNS":
         return PLACE in after
     if _FEELING.search(before) or (
@@ -283,15 +289,8 @@ def _judged(sentence: Sentence, condition: Condition) -> Condition | None:
     if _NOT_YET.search(words) or awaited:
         return None
     status: Status = (
-        "estimated" if _FEARED.search(words) or after.startswith("feared") else "reported"
+        "estimated" if _FEARED.search(words) or after.startswith("feared") else condition.status
     )
     if DENIES.search(sentence.phrase(opening, condition.first)) or IS_WRONG.search(after):
         status = "denied"
-    return Condition(
-        condition.measure,
-        condition.level,
-        condition.first,
-        condition.anchor,
-        condition.stop,
-        status,
-    )
+    return replace(condition, status=status)

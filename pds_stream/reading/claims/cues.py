@@ -1,5 +1,6 @@
 """The words that tie a number to a measure, and a matcher for lists of phrases."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Flag, auto
@@ -94,12 +95,13 @@ _CUES: dict[str, dict[Use, str]] = {
     "injured": {
         _VERB: "injured, wounded, hurt",
         Use.LEADS: "injure, injures, injuring, wounding, wounds, hurting, hurts, injuries to",
+        Use.FOLLOWS: "to/in hospital with injuries, hospitalised/hospitalized with injuries",
         _NOUN: "injury, injuries",
         Use.TOTAL: "injury toll/count",
     },
     "missing": {Use.FOLLOWS: "missing, unaccounted, unaccounted for, disappeared"},
     "displaced": {
-        _VERB: "displaced, evacuated, uprooted, relocated, evacuate",
+        _VERB: "displaced, evacuated, uprooted, relocated, evacuate, evacd",
         Use.LEADS: "displace, displaces, displacing, evacuates, evacuating, uprooting, "
         "evacuation/evacuations/displacement of",
         Use.FOLLOWS: "homeless, sheltered, hosted in, fled, flee, flees, fleeing, "
@@ -140,6 +142,12 @@ _DAMAGED_OR_DESTROYED = (
     "totally/completely/fully or/and partially/partly damaged/destroyed, "
     "partially/partly or/and totally/completely/fully damaged/destroyed"
 )
+_INTO = ("in", "into", "to", "inside", "at")
+_SHELTERS = re.compile(
+    r"(?:(?:some|about|over|more than) )?(?:\d[\d,]*|two|three|four|five|six|seven|eight|nine|ten) "
+    r"(?:(?:evacuation|relief|displacement) (?:cent(?:re|er)s|camps|sites|shelters)"
+    r"|(?:emergency |temporary |public )?shelters)\b"
+)
 
 
 def count_cues(settings: ClaimSettings) -> Phrases[Cue]:
@@ -157,6 +165,16 @@ def count_cues(settings: ClaimSettings) -> Phrases[Cue]:
         for phrase in own:
             phrases.add(phrase, Cue(measure, _VERB | _NOUN))
     return phrases
+
+
+def find_cues(sentence: Sentence, phrases: Phrases[Cue]) -> list[Match[Cue]]:
+    """The listed phrases, and the one with a number inside it: "in 46 evacuation centres"."""
+    cues = [*phrases.find(sentence)]
+    for first, word in enumerate(sentence.words):
+        if word.low in _INTO and (match := _SHELTERS.match(sentence.phrase(first + 1, first + 7))):
+            stop = first + 1 + len(match[0].split())
+            cues.append(Match(first, stop, Cue("displaced", Use.FOLLOWS)))
+    return sorted(cues, key=lambda cue: cue.first)
 
 
 def is_built_in(measure: str) -> bool:

@@ -25,7 +25,8 @@ _OPENS_ITEM = wordset(
 _PLACE_AFTER = re.compile(
     r"(?:(?:were|was|are|is|reported|recorded|occurred|confirmed|found|feared|more|others|alone"
     r"|have|been|each|of|those|these|them) )*"
-    r"(?:in|on|at|from|across) (?:[a-z]+ ){0,4}<place>(?: [a-z<>]+){0,2}(?: [^\w\s<]| and\b|$)"
+    r"(?:in|on|at|from|across) (?:[a-z]+ ){0,4}<place>(?: [a-z<>]+){0,2}"
+    r"(?: [^\w\s<]| (?:and|due|after|when)\b|$)|\( <place> \)"
 )
 _PLACE_BEFORE = re.compile(
     r"(?:^|[,;:(|–-] |\b(?:and|by|while|in|with) )(?:the )?<place>"
@@ -54,6 +55,8 @@ def borrowed_count(
     elif _is_list_item(figures, quantity, left, right):
         continues = _CONTINUES.search(sentence.phrase(0, quantity.stop + 2))
         lender = before or _heading(figures, quantity) or (figures.earlier if continues else None)
+        if before and _is_past_another_measure(figures, before, quantity):
+            return None
     elif before and {quantity.kind, before.unit} == {"people", "families"}:
         lender = before if _RESTATES.fullmatch(left) else None
     elif before and (before.unit, quantity.kind) == ("buildings", "houses"):
@@ -66,6 +69,15 @@ def borrowed_count(
     if unit is None:
         return None
     return Count(quantity, lender.cue, number.lead, quantity.stop, unit, borrowed=True)
+
+
+def _is_past_another_measure(figures: Figures, before: Count, quantity: Quantity) -> bool:
+    """The 600 of "7 died and many were affected, 600 in Palo" are not dead."""
+    return any(
+        before.stop <= cue.first < quantity.number.lead
+        and cue.meaning.measure != before.cue.measure
+        for cue in figures.cues
+    )
 
 
 def _is_other_figure(quantity: Quantity, left: str, right: str) -> bool:

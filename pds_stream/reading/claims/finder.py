@@ -15,8 +15,9 @@ from pds_stream.reading.claims import stance
 from pds_stream.reading.claims.condition_cues import Term, condition_cues
 from pds_stream.reading.claims.conditions import find_conditions
 from pds_stream.reading.claims.counts import find_counts
-from pds_stream.reading.claims.cues import Cue, Phrases, count_cues
+from pds_stream.reading.claims.cues import Cue, Phrases, count_cues, find_cues
 from pds_stream.reading.claims.figures import Count, Topic, topic_of
+from pds_stream.reading.claims.localities import Locality, locality
 from pds_stream.reading.claims.nouns import PEOPLE
 from pds_stream.reading.claims.numbers import NUMBER_WORDS
 from pds_stream.reading.claims.origins import SAME_SPEAKER, SAYS, find_attributions, origin_at
@@ -104,7 +105,7 @@ class _Finder:
             return []
         start, end = sentence[0].start, sentence.words[-1].end
         quote = Claim(measure="", words=self._text.original[start:end], start=start, end=end)
-        cues = [*self._vocabulary.counts.find(sentence)]
+        cues = find_cues(sentence, self._vocabulary.counts)
         row = _row(quote, sentence, before.heading) if before.heading and not cues else None
         if row is not None:
             self._left.heading = before.heading
@@ -148,10 +149,11 @@ class _Finder:
         statements = [statement for statement, _ in drafts]
         scopes = [self._subject.scope(sentence, statements, i) for i in range(len(drafts))]
         for (statement, claim), scope in zip(drafts, scopes, strict=True):
-            statement.denied, statement.apart = claim.status == "denied", scope.comparison
+            statement.status, statement.apart = claim.status, scope.comparison
         attributions = find_attributions(sentence)
         places = locate(sentence, statements)
-        for (statement, claim), scope, where in zip(drafts, scopes, places, strict=True):
+        for i, (statement, claim) in enumerate(drafts):
+            scope, where = scopes[i], places[i]
             origin = origin_at(sentence, attributions, statement.anchor)
             self._left.origin = self._before.origin if origin == SAME_SPEAKER else origin
             claim = replace(
@@ -166,8 +168,10 @@ class _Finder:
                 where = self._scene.where(sentence, claim, following)
             if claim.value is None and where:
                 yield from (replace(claim, mention=mention) for mention in where)
+            elif claim.value is None:
+                yield claim
             else:
-                yield _placed(claim, where)
+                yield _placed(claim, where, locality(sentence, statements, i))
 
 
 def _row(quote: Claim, sentence: Sentence, heading: Heading) -> list[Claim] | None:
@@ -208,5 +212,7 @@ def _counted(
     )
 
 
-def _placed(claim: Claim, where: Where) -> Claim:
+def _placed(claim: Claim, where: Where, local: Locality | None = None) -> Claim:
+    if local and not (local.refers and where):
+        claim = replace(claim, local=True, place=None if where else local.name)
     return replace(claim, mention=where[0]) if len(where) == 1 else replace(claim, among=where)

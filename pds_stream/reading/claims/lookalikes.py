@@ -3,6 +3,7 @@
 import re
 
 from pds_stream.reading.claims.cues import Cue, Match
+from pds_stream.reading.claims.predicates import AUXILIARIES
 from pds_stream.reading.claims.quantities import Quantity
 from pds_stream.reading.claims.sentences import Sentence, wordset
 
@@ -18,6 +19,7 @@ _TAKEN = re.compile(r"\b(?:claim\w*|t[ao][ko]\w*|cost\w*|lost|loss|snuff\w*)\b")
 _OUTAGE = wordset("outage outages blackout blackouts cuts electricity power")
 _PLACED_PART = re.compile(r"^account\w+ for| in (?:\w+ )?<place>")
 _FOUND = re.compile(r"(?:[\w<>]+ ){0,7}(?:found (?:alive|safe)|been (?:rescued|accounted for))")
+_SOME_OF = re.compile(r"\b(?:none|some|many|most|several|few|half|any) of(?: the| its| their)?$")
 _FEWEST_HIT = 1000  # Three people are hit by a car; three million, by a flood.
 
 
@@ -27,12 +29,32 @@ def is_no_count(sentence: Sentence, quantity: Quantity, cue: Match[Cue]) -> bool
     if sentence[cue.first - 1].low in ("the", "those", "these") and quantity.part:
         # "12 of the dead" is a count only when it gives one place's share.
         return not _PLACED_PART.search(sentence.phrase(number.lead - 2, cue.stop + 5))
+    if _is_only_some(sentence, quantity, cue):
+        return True
+    if said == "lost":
+        # "Homes were lost", but "homes lost power".
+        return sentence[cue.stop].tag.startswith(("NN", "JJ", "DT", "PRP", "VBG")) or sentence.has(
+            _OUTAGE, cue.stop, cue.stop + 2
+        )
     if said in ("life", "lives"):
         return not _TAKEN.search(sentence.phrase(number.lead - 4, cue.stop + 5))
     if measure == "missing":
         found = _FOUND.match(sentence.phrase(cue.stop, cue.stop + 10))
         return bool(found) or (said == "disappeared" and quantity.kind is None)
     return measure in ("displaced", "affected") and _is_only_concerned(sentence, quantity, cue)
+
+
+def _is_only_some(sentence: Sentence, quantity: Quantity, cue: Match[Cue]) -> bool:
+    """ "None of the 40 passengers was hurt" and "one of the homes destroyed" give no count."""
+    number = quantity.number
+    if quantity.part and number.value == 1 and cue.first == quantity.stop:
+        return sentence[cue.first].low.endswith("ed") and cue.meaning.houses
+    said_of_some = sentence.has(AUXILIARIES, quantity.stop, cue.first) or (
+        sentence[cue.first].low in ("died", "drowned") and cue.first == quantity.stop
+    )
+    relative = sentence.has(("who", "that", "which"), quantity.stop, cue.first)
+    some = _SOME_OF.search(sentence.phrase(number.lead - 3, number.lead))
+    return bool(some) and said_of_some and not relative
 
 
 def _is_only_concerned(sentence: Sentence, quantity: Quantity, cue: Match[Cue]) -> bool:

@@ -81,8 +81,9 @@ def find_numbers(sentence: Sentence) -> list[Number]:
             index += 1
             continue
         _extend_to_range(sentence, number)
-        if sentence.phrase(number.stop, number.stop + 3) == f"( {number.value:.0f} )":
-            number.stop += 3  # "seven (7)"
+        again = _number_at(sentence, number.stop + 1) if sentence[number.stop].low == "(" else None
+        if again and again.value == number.value and sentence[again.stop].low == ")":
+            number.stop = again.stop + 1  # "seven (7)", "one lakh (100 thousand)"
         add_bound(sentence, number)
         index = number.stop
         if not (_is_label(sentence, number) or _is_cut_short(sentence, number)):

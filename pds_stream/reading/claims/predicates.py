@@ -124,7 +124,8 @@ def _is_intransitive(word: Word) -> bool:
 def continues_phrase(sentence: Sentence, index: int) -> bool:
     word = sentence[index]
     if word.low in (",", "and", "&"):
-        return sentence[index - 1].low == PLACE == sentence[index + 1].low
+        closes = word.low == "," and sentence.phrase(index - 3, index) == f"{PLACE} , {PLACE}"
+        return closes or sentence[index - 1].low == PLACE == sentence[index + 1].low
     joined = "-" in (sentence.gap(index), sentence.gap(index + 1))
     return word.low not in NEGATIONS and (joined or word.tag.startswith(_IN_NOUN_PHRASE))
 

@@ -34,6 +34,15 @@ _DISASTER = re.compile(rf"\b({'|'.join(_FAMILY)})\b(?:[ #]+((?-i:[A-Z])[a-z]+))?
 _COMPARED = re.compile(
     r"\b(?:(?:by|in|for) (?:comparison|contrast)|compared? (?:with|to)|previous record)\b"
 )
+# "Fewer than the 900 killed by ..."; "the storm, the worst since Cyclone Bo killed 900, ...".
+_YARDSTICK = re.compile(
+    r"\bthan the$|[,(–—-] the (?:\w+ 's )?(?:worst|\w+est)\b[^,]* since (?:[\w<>]+ ){0,3}"
+    rf"(?:{'|'.join(_FAMILY)})(?: [\w<>]+)?$"
+)
+_ALIAS = re.compile(
+    r"\W*?(?:[(/]|(?:(?:which|as it|is|was|also) )*(?:known|locally|called|named|aka|or "
+    r"|(?:local|international) name))[^.,)]*"
+)
 _LONG_AGO = re.compile(r"\b(?:last year|(?:years?|decades?|century) (?:ago|earlier|before))\b")
 _EARLIER = re.compile(
     r"\b(?:last (?:month|week)|(?:weeks?|months?) (?:ago|earlier|before)|previous|earlier"
@@ -91,15 +100,17 @@ class Subject:
 
     @cached_property
     def _names(self) -> set[str]:
-        """The first storm's name, and any other given for it: "Haiyan (Yolanda)"."""
+        """The first storm's name, and any other given for it anywhere: "Haiyan (Yolanda)"."""
+        names: set[str] = set()
         for match in _DISASTER.finditer(self._text):
             if match[1].lower() in STORMS and match[2] and match[2].lower() not in _NOT_A_NAME:
-                after = self._text[match.end() : match.end() + 80]
-                alias = re.match(
-                    r"\W*?(?:[(/]|known|locally|local name|called|aka|or )[^.,)]*", after
-                )
-                return {match[2].lower(), *re.findall(r"\w+", alias[0].lower() if alias else "")}
-        return set()
+                alias = _ALIAS.match(self._text[match.end() : match.end() + 80])
+                aside = alias[0] if alias else ""
+                own = {name.lower() for name in (match[2], *re.findall(r"[A-Z][a-z]+", aside))}
+                own -= _NOT_A_NAME
+                if not names or names & own or aside.lstrip(", (").startswith("as it"):
+                    names |= own
+        return names
 
     def _agent(self, sentence: Sentence, span: tuple[int, int, int]) -> int | None:
         """The disaster named with the claim, else the nearest before that is no mere yardstick."""
@@ -108,6 +119,8 @@ class Subject:
             if sentence[index].low in _FAMILY:
                 yardstick = sentence.has(("since", "than", "like", "unlike"), index - 4, index)
                 resumed = sentence.has(("which", "that", "when", "whose"), index, first)
+                if _YARDSTICK.search(sentence.phrase(first - 14, first)) and index < first:
+                    return index
                 if not yardstick or (
                     resumed and not sentence.has(("has", "have"), first - 2, first)
                 ):
@@ -120,6 +133,8 @@ class Subject:
         first, end = span
         words = sentence.phrase(opening, end)
         if _COMPARED.search(sentence.phrase(opening - 3, first)):
+            return True
+        if _YARDSTICK.search(sentence.phrase(first - 14, first)) and agent is not None:
             return True
         is_first = bool(
             agent is not None and self._first and self._first.start() == sentence[agent].start

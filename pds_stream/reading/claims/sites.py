@@ -62,7 +62,8 @@ _ELSEWHERE_BEFORE = re.compile(
     r"|bound|left|leaving|leaves|aim\w*|course) for|via|(?<!followed )by|than|since|(?:reporters"
     r"|journalists|conference|briefing|speaking|spoke|based|headquarters|embassy|said|statement"
     r"|interview|spokes\w+|summit|meeting|treated) (?:in|at|from)|(?:aid|team|teams|help|flights?"
-    rf"|supplies|ships?|troops|donations?) from|associated with|due to|unlike|except|excluding"
+    r"|supplies|ships?|troops|donations?|tourists?|visitors?|nationals|pilgrims|dead|died) from"
+    r"|(?:aftermath|remnants|wake) of|blamed on|associated with|due to|unlike|except|excluding"
     rf"|not) {ADJECTIVES}$"
 )
 _HOLDS = ("administered", "run", "controlled", "held", "occupied", "led", "backed")
@@ -73,7 +74,7 @@ _ELSEWHERE_AFTER = re.compile(
     # A storm with a town's name: "Floyd killed two".
     r"|(?:(?:has|had|also) )?(?:kill\w+|caus\w+|claim\w+|spawned|dumped|made landfall"
     r"|was responsible|(?:damaged|destroyed|left|displaced|injured) (?:\d|at least|more than|over"
-    r"|about))|'s (?:rain\w*|winds?|remnants|passage|eye|landfall)\b"
+    r"|about))|'s (?:rain\w*|winds?|remnants|passage|eye|landfall)\b|(?:'s )?aftermath\b"
 )
 
 
@@ -99,9 +100,10 @@ def _run(sentence: Sentence, positions: list[int]) -> tuple[int, list[int]]:
         opens_item = sentence[right + 1].low in (":", "(") or sentence[right + 1].low[:1].isdigit()
         if right - left > 9 or (opens_item and sentence[left + 1].low == ","):
             break
+        is_pair = joint == "- " and sentence[right + 1].low in HAZARDS  # "Turkey-Syria quake"
         if _OUTSIDE_JOINT.fullmatch(joint) and not after_comma:
             meant[-1] = right
-        elif _LIST_JOINT.fullmatch(joint) and not (opens_item and "in " in joint):
+        elif is_pair or (_LIST_JOINT.fullmatch(joint) and not (opens_item and "in " in joint)):
             meant, after_comma = [*meant, *after_comma, right], []
         elif _COMMA_JOINT.fullmatch(joint):
             after_comma.append(right)
@@ -130,8 +132,8 @@ def _role(sentence: Sentence, first: int, stop: int) -> Role:
         return Role.ELSEWHERE
     if _LOCATIVE.search(before):
         return Role.LOCATIVE
-    if before.endswith(("mayor of ", "governor of ")):
+    if before.endswith(("mayor of ", "governor of ")) or _STRUCK.search(before):
         return Role.STRUCK
     if _ELSEWHERE_AFTER.match(sentence.phrase(stop, stop + 3)) and not before.endswith(" of "):
         return Role.ELSEWHERE
-    return Role.STRUCK if _STRUCK.search(before) else Role.PASSING
+    return Role.PASSING

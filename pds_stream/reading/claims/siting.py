@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pds_stream.reading.claims.sentences import Sentence, wordset
+from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.reading.claims.sites import ADJECTIVES, Role, Site, Where, find_sites
+from pds_stream.records.claims import Status
 
-_SUBORDINATE = wordset("as after when before because since said says say according amid following")
+SUBORDINATE = wordset("as after when before because since said says say according amid following")
 _SEPARATORS = wordset(", ; and & but while with including : | plus")
-_PART = wordset("most mostly majority mainly many including")
+PART = wordset("most mostly majority mainly many including")
+_BEFALLS = ("dead", "injured", "missing")  # where it happened, and not where the people were from
 _SPEAKS_FOR = re.compile(
     r"(?:'s )?(?:\w+ )?(?:officials|authorities|government|minist\w+|president)"
 )
@@ -34,7 +36,7 @@ class Statement:
     stop: int
     measure: str
     borrowed: bool = False
-    denied: bool = False
+    status: Status = "reported"
     apart: bool = False
 
 
@@ -99,7 +101,8 @@ def _own_end(
         inside = any(
             s.first < index < s.stop - 1 or s.first < index < s.stop < limit - 1 for s in sites
         )
-        if sentence[index].low in _SEPARATORS and not inside:
+        new_subject = sentence.phrase(index, index + 2) == f"after {PLACE}"
+        if (sentence[index].low in _SEPARATORS or new_subject) and not inside:
             return index
     return limit
 
@@ -111,7 +114,7 @@ def _own(
     labels = [s for s in sites if start <= s.first and 0 <= statement.anchor - s.stop <= 2]
     if labels and statement.borrowed and sentence[statement.anchor - 1].low not in (",", "and"):
         return labels[-1].where
-    stop = next((i for i in range(statement.stop, end) if sentence[i].low in _SUBORDINATE), end)
+    stop = next((i for i in range(statement.stop, end) if sentence[i].low in SUBORDINATE), end)
     stop = min(stop, sentence.clause(statement.anchor)[1])
     inside = [s for s in sites if max(start, statement.first) <= s.first < min(statement.stop, end)]
     after = [
@@ -121,7 +124,9 @@ def _own(
         and (site.role == Role.LOCATIVE or _is_tight(sentence, statement.stop, site))
         and not sentence.has((",", ":"), statement.stop, site.first)
     ]
-    return next((site.where for site in after[:1] + inside), ()) if not inside else inside[0].where
+    if after and after[0].role == Role.LOCATIVE and statement.measure in _BEFALLS:
+        inside = [site for site in inside if sentence[site.first - 1].low != "from"]
+    return next((site.where for site in inside + after), ())
 
 
 def _is_tight(sentence: Sentence, stop: int, site: Site) -> bool:
@@ -167,10 +172,12 @@ def _as_after(
     statement = statements[0]
     for following, where, end in zip(statements[1:], own[1:], ends, strict=False):
         same = following.measure == statement.measure
-        corrects = same and statement.denied != following.denied
+        corrects = same and (statement.status == "denied") != (following.status == "denied")
         between = sentence.phrase(end, following.anchor)
+        # "12 are dead and 200 more are feared dead in Palo" gives two figures for one place.
+        adds = between == "and" and statement.status != following.status
         parted = _PARTS.search(between) or following.apart != statement.apart
-        if not corrects and (parted or (same and following.stop != statement.stop)):
+        if not (corrects or adds) and (parted or (same and following.stop != statement.stop)):
             break
         if where:
             return where
@@ -190,9 +197,12 @@ def _anywhere(
     rival = next((s for s, where in rivals if where and s.measure == statement.measure), None)
     later = [site for site in sites if site.first > statement.anchor and site.where not in own]
     later = [site for site in later if rival is None or site.first < rival.first]
+    # In "the toll is 38 after Palo confirmed 6 more deaths", Palo has only the 6.
+    parts = [s.first for s in statements[index + 1 :] if s.measure == statement.measure]
+    later = [site for site in later if not any(0 <= at - site.stop <= 2 for at in parts)]
     # A name far from the number, and inside a phrase, is as likely a road's or a ship's.
     likely = [site for site in later if site.role >= Role.STRUCK]
     likely += [s for s in later if s.first < statement.stop + 8 or s.stop >= len(sentence) - 2]
-    if likely and sentence.has(_PART, statement.stop, likely[0].first):
+    if likely and sentence.has(PART, statement.stop, likely[0].first):
         return ()
     return likely[0].where if likely else () if rival else None

@@ -3,7 +3,7 @@
 import re
 
 from pds_stream.reading.claims.figures import Count, Topic, topic_of
-from pds_stream.reading.claims.sentences import PLACE, Sentence
+from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.records.claims import Status
 
 _HEDGE = re.compile(
@@ -56,6 +56,7 @@ _NEW_STATEMENT = re.compile(
 )
 _RATE = re.compile(r"\b(?:(?:every|each|per|a) year(?! ago| earlier| after)|annually|on average)\b")
 _SUPPOSED = re.compile(r"\b(?:if|unless|suppose|imagine|drill|exercise|simulat\w+|scenario|mock)\b")
+_ASKS = wordset("did do does is are was were has have can could will would")
 _EXERCISE = re.compile(
     r"^\W*(?:EXERCISE|DRILL|TEST)(?:\W+(?:EXERCISE|DRILL|TEST|ONLY|MESSAGE)\b|\s*[]:*!.–-])"
     r"|\b(?i:this is (?:only |just )?an? (?:drill|exercise|test)(?: message| only)?\s*(?:[.!,*]|$))"
@@ -133,6 +134,8 @@ def _is_denied(sentence: Sentence, count: Count, starts: tuple[int, int], stop: 
     )
     if passive or _NEW_STATEMENT.search(since) or re.search(r"\b(?:after|as(?! many))\b|: ", since):
         return False
+    if previous <= first and " ," in since and not re.search(r"\bthat\b|, of\b", since):
+        return False  # "Contrary to rumours, the toll is 26"
     # After the denied figure, only an "and" carries the denial on to the next.
     return previous <= first or not re.search(r"\d.*[,:–-]", since.replace(",000", ""))
 
@@ -167,9 +170,10 @@ def is_exercise(text: str) -> bool:
 
 
 def is_supposed(sentence: Sentence, count: Count) -> bool:
-    """A figure from an exercise, an "if" or a yearly average is no claim about an event."""
+    """A figure from an exercise, an "if", a question or a yearly average is no claim."""
     first, stop = sentence.clause(count.number.first)
-    return bool(
+    asks = sentence.words[-1].low == "?" and sentence[0].low in _ASKS
+    return asks or bool(
         _SUPPOSED.search(re.sub(r"\bif confirmed\b", "", sentence.phrase(first, count.first)))
         or _RATE.search(sentence.phrase(max(first, count.first - 6), min(stop, count.stop + 6)))
     )
