@@ -145,6 +145,17 @@ class Memory:
         ordered = (file.belief for file in sorted(files, key=order))
         return [aged(belief, self._latest) for belief in ordered if belief]
 
+    def filed(
+        self, incident: str, place_id: str, measure: str
+    ) -> tuple[Belief | None, list[tuple[str, int]]]:
+        """One belief, and the claims filed under it, each as its report and position there."""
+        archive = self._archive
+        country = archive.country(incident)
+        subject = WHOLE if country and country.id == place_id else place_id
+        belief = archive.beliefs(incident, subject).get(measure)
+        heard = archive.testimonies(incident, subject, measure)
+        return belief and aged(belief, self._latest), [(t.document, t.position) for t in heard]
+
     def node(self, place: Place | None, incident: str | None) -> str:
         """The MTG node: how a place stands, coarsely, and without saying which place it is."""
         if not self._archive.files:

@@ -73,7 +73,8 @@ def testify(report: Report, position: int, sequence: int, settings: BeliefSettin
     claim: Claim = report.reading.claims[position]
     origin = origin_of(claim, report.source, settings)
     unheard_of = claim.value == 0 and claim.bound == "at_least"  # "No reports of deaths yet."
-    partial = claim.increment or claim.vague or unheard_of or bool(claim.among or claim.subgroup)
+    some = claim.increment or claim.local or bool(claim.among or claim.subgroup)
+    partial = some or claim.vague or unheard_of
     guessed = claim.status == "reported" and (claim.vague or claim.bound == "at_most")
     return Testimony(
         document=report.id,

@@ -184,6 +184,7 @@ def test_a_group_is_bounded_by_its_members(desk):
     "other",
     [
         {"figure": 12, "increment": True},
+        {"figure": 30, "local": True},
         {"figure": 9, "subgroup": "children"},
         {"figure": 8, "side_event": "stampede"},
         {"figure": 200, "vague": True},
@@ -232,6 +233,13 @@ def test_the_main_country_can_change(desk):
     assert (desk.toll("Vietnam"), desk.toll("Philippines")) == (13, 2000)
     beliefs = {belief.place.name: belief.estimate for belief in desk.memory.situation()}
     assert (beliefs["Vietnam"], beliefs["Philippines"]) == (13, 2000)
+
+
+def test_claims_with_no_place_are_filed_with_those_on_the_main_country(desk):
+    desk.hear(0, 40, "Philippines", "Police")
+    desk.hear(1, 70, None, "Police")
+    belief, claims = desk.memory.filed("haiyan", desk.place("Philippines").id, "dead")
+    assert (belief.estimate, claims) == (70, [("d1", 0), ("d2", 0)])
 
 
 def test_a_late_report_lands_at_its_own_time(desk):
