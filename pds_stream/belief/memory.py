@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from pds_stream.belief import wording
 from pds_stream.belief.answers.verdicts import SILENCE
-from pds_stream.belief.archive import Archive, File, Places
+from pds_stream.belief.archive import WHOLE, Archive, File, Places
 from pds_stream.belief.beliefs import aged, severity
 from pds_stream.belief.bkb.knowledge import BKB
 from pds_stream.belief.clerk import Clerk
