@@ -12,7 +12,7 @@ VERSION = 1
 class Parse(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A claim's `mention` and `among` are positions in `spots`.
 
-    `hints` are the keys of places inside hashtags. `storms` has the names of each
+    `tag_spots` are places inside hashtags. `storms` has the names of each
     storm that is named. `words` counts the commonest content words, and `predicates` holds those
     that say what happened, which the graph leaves out.
     """
@@ -20,7 +20,7 @@ class Parse(Struct, frozen=True, kw_only=True, omit_defaults=True):
     version: int
     spots: tuple[Spot, ...] = ()
     title_spots: tuple[Spot, ...] = ()
-    hints: tuple[str, ...] = ()
+    tag_spots: tuple[Spot, ...] = ()
     storms: tuple[tuple[str, ...], ...] = ()
     claims: tuple[Claim, ...] = ()
     concepts: tuple[str, ...] = ()

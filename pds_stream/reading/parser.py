@@ -68,7 +68,7 @@ class _Draft:
         self._spots = _with_groups(spot_places(self._text, gazetteer, lexicon), self._text, groups)
         mark_datelines(self._text, self._spots)
         self._title_spots = spot_places(self._title, gazetteer, lexicon)
-        self._hints = list(hashtag_places(self._text, gazetteer))
+        self._tag_spots = tuple(hashtag_places(self._text, gazetteer))
         self._storms = named_storms(f"{self._title}\n{self._text}", gazetteer)
         self._concepts = Concepts(nlp)
         self._claims: list[Claim] = []
@@ -117,7 +117,7 @@ class _Draft:
             version=VERSION,
             spots=tuple(self._spots),
             title_spots=tuple(self._title_spots),
-            hints=tuple(dict.fromkeys(self._hints)),
+            tag_spots=self._tag_spots,
             storms=self._storms,
             claims=tuple(self._claims),
             concepts=tuple(self._concepts.concepts),

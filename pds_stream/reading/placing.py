@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -14,7 +14,10 @@ _WIDER = re.compile(r"\b(?:nation|country|overall|in all\b|elsewhere)", re.IGNOR
 
 
 def place_claims(
-    parse: Parse, mentions: Sequence[PlaceMention], titled: Sequence[PlaceMention]
+    parse: Parse,
+    mentions: Sequence[PlaceMention],
+    titled: Sequence[PlaceMention],
+    storms: Container[str],
 ) -> Iterator[Claim]:
     """A report whose text names no place is about the place in its title."""
     if not parse.claims:
@@ -45,14 +48,21 @@ def place_claims(
             ]
             position = own[0] if own and _narrowest([mentions[at] for at in own]) else position
         place = None if position is None else mentions[position].place
-        if place is None and not claim.comparison and not _WIDER.search(claim.words):
+        lost = parse.spots[claim.mention] if claim.mention is not None and not place else None
+        # A count for a name that could not be placed must not pass for the whole toll.
+        unplaced = bool(
+            lost and lost.located and lost.key not in storms and claim.value is not None
+        )
+        local = not place and (claim.local or unplaced)
+        if not (place or local or claim.comparison or _WIDER.search(claim.words)):
             place = subject
         yield replace(
             claim,
             mention=position,
             among=among,
             location=place,
-            place=place.name if place else None,
+            place=place.name if place else claim.place,
+            local=local,
         )
 
 

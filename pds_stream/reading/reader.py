@@ -12,6 +12,7 @@ from pds_stream.reading.incidents import Incidents
 from pds_stream.reading.parse import Parse
 from pds_stream.reading.places.resolver import Resolver, ResolverState
 from pds_stream.reading.places.spotter import Spot
+from pds_stream.reading.places.wording import STORM_NAMES
 from pds_stream.reading.placing import place_claims
 from pds_stream.reading.topics import Topics, TopicsState
 from pds_stream.records.claims import Claim
@@ -57,13 +58,16 @@ class Reader:
             self._incidents.learn(document.incident, parse.storms)
             self._places.define(document.groups, document.incident)
         incident = document.incident or self._incidents.named(parse.storms)
+        storms = STORM_NAMES.union(s.key for s in parse.spots if self._is_storm(s, parse))
         spots = [spot for spot in parse.spots if not self._is_storm(spot, parse)]
         title_spots = [spot for spot in parse.title_spots if not self._is_storm(spot, parse)]
         firm = [spot.key for spot in (*title_spots, *spots) if not spot.doubt]
-        hints = [*parse.hints, *firm] if title_spots else parse.hints
+        hints = [spot.key for spot in parse.tag_spots] + (firm if title_spots else [])
         mentions = self._places.resolve(document.text, spots, hints, incident)
         title = document.title
         titled = self._places.resolve(title, title_spots, hints, incident) if title else []
+        if not titled and (struck := [spot for spot in parse.tag_spots if spot.located]):
+            titled = self._places.resolve(document.text, struck, hints, incident)
         copy_of = self._original_of(document, parse, incident) if real else None
         if real and copy_of is None:
             self._places.learn([*titled, *mentions], incident)
@@ -73,7 +77,7 @@ class Reader:
             places=tuple(mentions),
             claims=tuple(
                 replace(claim, incident=self._incident_of(claim, incident))
-                for claim in place_claims(parse, mentions, titled)
+                for claim in place_claims(parse, mentions, titled, storms)
             ),
             concepts=parse.concepts,
             relations=parse.relations,

@@ -47,6 +47,7 @@ def test_a_town_is_within_its_province(desk, town, province, country):
         ("Floods in Cox's Bazar", {"Cox's Bazar": "Cox's Bazar"}),
         ("Turkey says the dam held", {"Turkey": "Turkey"}),
         ("Rain in Iloilo City", {"Iloilo City": "Iloilo City"}),
+        ("The toll from Wilma and Irma rose after Katrina", {}),
         ("PLEASE HELP US NOW", {}),
         ("See https://example.org/Cebu or ask @Manila", {}),
     ],
@@ -100,6 +101,11 @@ def test_a_quarter_is_not_the_town_of_the_same_name(desk):
     assert (claim.place, desk.around(claim.location)[0]) == ("San Jose", "Tacloban")
 
 
+def test_a_hashtag_places_a_count_only_if_it_names_the_disaster(desk):
+    assert desk.read("12 people dead #KeralaFloods").claims[0].place == "Kerala"
+    assert desk.read("13 people dead #PrayForKerala").claims[0].place is None
+
+
 def test_a_qualifier_outweighs_the_context(desk):
     desk.read("The surge flooded Tacloban and Palo.")
 
@@ -132,6 +138,7 @@ def test_a_place_that_no_gazetteer_has(desk):
         "MANILA, Philippines (AP) — ",
         "MANILA, Nov 9 (Reuters) - ",
         "MANILA — The ",
+        "Toll rises: MANILA (AP) - ",
         "Cebu, Philippines — ",
     ],
 )

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from msgspec import Struct, field
 
@@ -71,12 +72,15 @@ class _Context:
         share = self._setting.counts.get(place_id, 0) / max(reports, 1)
         return min(1.0, math.sqrt(share) + 0.8 * (len(keys) > (key in keys)))
 
+    @cached_property
+    def _usual(self) -> list[str]:
+        counts, most = {} if self._borrowed else self._setting.counts, 0.6 * self._setting.reports
+        return [place for place, count in counts.items() if count > most and _is_country(place)]
+
     def countries(self, key: str) -> list[str]:
         """Those that most of the incident's reports name, or else the rest of this one."""
-        counts, most = self._setting.counts, 0.6 * self._setting.reports
-        usual = [place for place in counts if _is_country(place) and counts[place] > most]
-        if usual and not self._borrowed:
-            return usual
+        if self._usual:
+            return self._usual
         return [place for place, keys in self._here.items() if _is_country(place) and keys != {key}]
 
 

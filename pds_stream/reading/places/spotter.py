@@ -166,6 +166,8 @@ class _Spotter:
             return Doubt.NONE
         if self._is_part_of_another_name(first, stop):
             return None
+        if key in wording.STORM_NAMES and not (weight >= LARGE and self._is_located(first, stop)):
+            return Doubt.REGION if self._is_located(first, stop) else Doubt.PLACE
         common = all(self._common(word) and word not in wording.SAINTS for word in key.split())
         located = self._is_located(first, stop) or self._before(first) in wording.MOVING
         if not common or (weight >= LARGE and key not in self._lexicon.others):
@@ -240,7 +242,7 @@ class _Spotter:
         key = " ".join(token.key for token in tokens[first:stop])
         if {key, f"{key} {tokens[stop].key}"} & _NEVER or set(key.split()) & wording.STORM_WORDS:
             return None
-        if self._text.startswith(("…", "..."), tokens[stop - 1].end):
+        if key in wording.STORM_NAMES or self._text.startswith(("…", "..."), tokens[stop - 1].end):
             return None
         strange = not any(self._common(word) for word in (tokens[first].key, tokens[stop - 1].key))
         if self._is_said_to_be_a_place(first, stop):

@@ -10,7 +10,8 @@ from pds_stream.reading.places.names import name_key
 from pds_stream.reading.places.spotter import Spot
 
 _DATELINE = re.compile(
-    r"^[ \t]{0,8}(?P<city>[^\W\d_][\w .'’/-]{1,40}?)(?P<rest>(?:, ?[\w .'’]{2,30}?){0,3})"
+    r"(?:(?P<opening>^)|(?<=:))[ \t]{0,8}"
+    r"(?P<city>[^\W\d_][\w .'’/-]{1,40}?)(?P<rest>(?:, ?[\w .'’]{2,30}?){0,3})"
     r"(?P<agency> ?\([^()\n]{2,40}\))?(?: ?(?:[—–]|--)| - |(?P<colon>:))",
     re.MULTILINE,
 )
@@ -29,6 +30,7 @@ def mark_datelines(text: str, spots: list[Spot]) -> None:
         # Several such lines are a list of places, and a figure next is the place's own news.
         styled = (
             len(lines) == 1
+            and line["opening"] is not None
             and (line["city"].isupper() or (line["rest"] and line[0].endswith("—")))
             and not line["colon"]
             and (line["rest"] or not text[line.end() : line.end() + 4].strip()[:1].isdigit())
@@ -39,12 +41,19 @@ def mark_datelines(text: str, spots: list[Spot]) -> None:
                 spot.dateline = spot.end <= line.end()
 
 
-def hashtag_places(text: str, gazetteer: Gazetteer) -> Iterator[str]:
-    """The keys of well-known places inside tags such as #PrayForBohol: context, not mentions."""
-    for tag in _HASHTAG.findall(text):
-        words = [name_key(word) for word in _HASHTAG_WORD.findall(tag)]
+def hashtag_places(text: str, gazetteer: Gazetteer) -> Iterator[Spot]:
+    """Well-known places inside tags such as #PrayForBohol: context, not mentions.
+
+    One is `located` where the tag says that the disaster is there, as #KeralaFloods does.
+    """
+    for tag in _HASHTAG.finditer(text):
+        words = [name_key(word) for word in _HASHTAG_WORD.findall(tag[1])]
         for key in (*map(" ".join, pairwise(words)), *words) if len(words) > 1 else ():
             if key in wording.FUNCTION_WORDS or key in wording.SELDOM_PLACES:
                 continue
-            if max(gazetteer.named(key).values(), default=0) >= 5.5:
-                yield key
+            if (
+                key not in wording.STORM_NAMES
+                and max(gazetteer.named(key).values(), default=0) >= 5.5
+            ):
+                struck = key == " ".join(words[:-1]) and words[-1].rstrip("s") in wording.HAZARDS
+                yield Spot(*tag.span(), key, located=struck)

@@ -45,7 +45,7 @@ EVERYDAY = words(
     "turkey china chad jersey guinea jordan reunion wales java phoenix buffalo rivers plateau"
 )
 SAINTS = words("saint san santa santo sao")
-LOCATING = words("in near across throughout around outside inside within")
+LOCATING = words("in near across throughout around outside inside within downtown")
 MOVING = words("to into from toward towards")
 LEADING = MOVING | words(
     """at of for on over through off between hit hits struck strikes
@@ -53,6 +53,16 @@ LEADING = MOVING | words(
 )
 REPORTING = words("reported reports counted counts recorded records confirmed confirms suffered")
 STORM_WORDS = words("hurricane typhoon cyclone storm depression supertyphoon bagyong ts")
+HAZARDS = words("earthquake quake flood flooding fire wildfire landslide tsunami eruption storm")
+# Storms whose names were retired, so that reports use them bare: "the toll from Mitch".
+STORM_NAMES = words(
+    """agnes allen allison andrew beryl camille charley dean dennis dorian emily eta felix fiona
+    florence floyd frances georges gilbert gustav harvey helene hugo ian ida idalia ike ingrid iota
+    irene irma isabel ivan jeanne joaquin katrina laura maria matthew melissa michael milton mitch
+    nate otis otto patricia rita sandy stan wilma bopha haiyan ketsana mangkhut morakot rai yagi
+    ondoy odette pablo sendong yolanda amphan fani idai kenneth mocha nargis pam sidr
+    winston yasi"""
+)
 PERSON_TITLES = words(
     """mr mrs ms dr prof gov governor mayor president pres senator sen rep secretary sec minister
     gen general col lt capt adm chief director spokesman spokeswoman spokesperson pope king queen
