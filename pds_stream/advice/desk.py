@@ -1,17 +1,19 @@
 """The staff desk: it follows each episode, and joins next steps with what to read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 from typing import Self
 
 from msgspec import Struct, structs
 
 from pds_stream.advice.advisor import Advisor
+from pds_stream.advice.audience import Audience, Notice
 from pds_stream.advice.focus import Focus, features_read
 from pds_stream.advice.interests import Interests, InterestsState
 from pds_stream.advice.ledger import Entry, Ledger
-from pds_stream.advice.restraint import Listener, measure_of
-from pds_stream.advice.shelf import Card, Shelf, ShelfState, weight
+from pds_stream.advice.restraint import Listener
+from pds_stream.advice.shelf import Card, Shelf, ShelfState, belief_of
 from pds_stream.advice.wording import headlines
 from pds_stream.belief.memory import Memory
 from pds_stream.dtm.state import NO_CUES, Cues
@@ -21,10 +23,11 @@ from pds_stream.records.messages import Recommendation, Suggestion, stable_id
 from pds_stream.records.windows import Recent
 from pds_stream.settings.attention import AttentionSettings
 
-_TEAM = ""  # The whole team, among the listeners. No commander has an empty name.
 _FOLLOWED_WEIGHT = 0.25
-_EPISODES_ALERTED = 3
 _EPISODES_WATCHED = 200
+_PREFIX = "rec"
+_UNRECORDED = ""  # The id of advice that was only looked at, so that its steps are unknown.
+_BASIS_WITHDRAWN = "A report that earlier advice rested on is withdrawn."
 _LIKING = {"accepted": 0.5, "dismissed": -0.25}
 
 
@@ -56,9 +59,9 @@ class Desk:
         self._advisor = advisor
         self.shelf = Shelf(settings)
         self.interests = Interests(self.shelf)
-        self._ledger = Ledger(settings.advice_window)
+        self.audience = Audience(settings)
+        self.ledger = Ledger(settings.advice_window)
         self._focuses: Recent[tuple[str, str], Focus] = Recent(settings.episode_window)
-        self._listeners: Recent[str, Listener] = Recent(settings.episode_window)
         self._accepted: Recent[str, Entry] = Recent(settings.episode_window)
 
     def focus(self, commander: str, episode: str) -> Focus:
@@ -106,27 +109,33 @@ class Desk:
         if entry is None or entry.episode not in (None, action.episode):
             return 1.0
         del self._accepted[action.commander]
-        return _FOLLOWED_WEIGHT if entry.action == action.action else 1.0
+        followed = entry.id == _UNRECORDED or action.action in (entry.action, *entry.alternatives)
+        return _FOLLOWED_WEIGHT if followed else 1.0
 
     def hear(self, feedback: Feedback, now: datetime) -> None:
-        entry = self._ledger.find(feedback.recommendation)
-        listeners = [feedback.commander, *([_TEAM] if entry and entry.commander is None else [])]
-        for name in listeners:
-            measure = entry.measure if entry else None
-            self._listener(name).judge(feedback.verdict, measure, now, self._settings)
-        if entry is None or feedback.verdict == "snoozed":
+        """A verdict on a recommendation, or on a report that one put forward."""
+        commander, id_, verdict = feedback.commander, feedback.recommendation, feedback.verdict
+        entry = self.ledger.find(id_)
+        self.audience.hear(feedback, entry, now)
+        if verdict == "snoozed":
             return
+        if entry is None:
+            self.interests.read(commander, self.shelf.cards([id_]), _LIKING[verdict])
+            if verdict == "accepted" and id_.startswith(f"{_PREFIX}-"):
+                self._accepted.put(commander, Entry(_UNRECORDED, None, None, None, (), (), None))
+            return
+        # An alert tells its report's news. Taking a step says nothing of the reading beside it.
         cards = self.shelf.cards(entry.documents)
-        self.interests.read(feedback.commander, cards, _LIKING[feedback.verdict])
-        if feedback.verdict == "accepted":
-            self._accepted.put(feedback.commander, entry)
-        elif entry.commander == feedback.commander and entry.episode and entry.action:
-            self._advisor.dismiss(entry.commander, entry.episode, entry.action)
+        self.interests.read(commander, cards, _LIKING[verdict], finished=entry.measure is not None)
+        if verdict == "accepted":
+            self._accepted.put(commander, structs.replace(entry, commander=None))
+        elif entry.commander == commander and entry.episode and entry.action:
+            self._advisor.dismiss(commander, entry.episode, entry.action)
 
     def erase(self, commander: str) -> None:
         self.interests.erase(commander)
-        self._ledger.erase(commander)
-        self._listeners.pop(commander, None)
+        self.ledger.erase(commander)
+        self.audience.erase(commander)
         self._accepted.pop(commander, None)
         for key in [key for key in self._focuses if key[0] == commander]:
             del self._focuses[key]
@@ -150,7 +159,7 @@ class Desk:
             documents = self.interests.suggest(commander, focus, step, occasion.time, count)
             find_out = self._memory.find_out(commander) if commander else None
         return Recommendation(
-            id=occasion.message_id("rec", commander, episode),
+            id=occasion.message_id(_PREFIX, commander, episode),
             time=occasion.time,
             team=occasion.team,
             cause=occasion.cause,
@@ -165,17 +174,25 @@ class Desk:
             incident=focus.incident if focus else None,
         )
 
-    def issue(self, advice: Recommendation, news: Change | None = None) -> Recommendation:
+    def issue(self, advice: Recommendation, notice: Notice | None = None) -> Recommendation:
         """Note that the advice went out."""
         focus = self._focuses.get((advice.commander or "", advice.episode or ""))
-        basis = (focus.reading if focus else ()) + ((advice.cause,) if news else ())
-        action = advice.transitions[0].action if advice.transitions else None
-        shown = tuple([document.id for document in advice.documents])
-        measure = measure_of(news) if news else None
-        self._ledger.record(
-            Entry(advice.id, advice.commander, advice.episode, action, shown, basis, measure)
+        news = notice.news if notice else ()
+        actions = [step.action for step in advice.transitions]
+        entry = Entry(
+            id=advice.id,
+            commander=advice.commander,
+            episode=advice.episode,
+            action=actions[0] if actions else None,
+            documents=tuple([document.id for document in advice.documents]),
+            basis=(focus.reading if focus else ()) + ((advice.cause,) if news else ()),
+            measure=belief_of(news[0]).measure if news else None,
+            alternatives=() if notice else tuple(actions[1:]),
+            subjects=notice.subjects if notice and not notice.urgent else (),
         )
-        if shown and advice.commander:
+        self.ledger.record(entry)
+        if advice.commander:
+            self.audience.join(advice.commander)
             self.interests.shown(advice.commander, advice.documents)
         return advice
 
@@ -186,71 +203,49 @@ class Desk:
 
         What is held back is not lost: its report stays on the shelf for the next recommendation.
         """
-        withdrawn = self._ledger.withdraw(lost)
-        changes = sorted(changes, key=weight, reverse=True)
-        alerts = self._episode_alerts(occasion, card, changes)
-        urgent = withdrawn or any(change.grave for change in changes)
-        team = self._listeners.get(_TEAM) or Listener()
-        if urgent or (not alerts and team.wants(changes, occasion.time, self._settings)):
-            alert = self._alert(occasion, None, card, changes)
-            headline = alert.headline or "A report that earlier advice rested on is withdrawn."
-            alerts.insert(0, structs.replace(alert, headline=headline, withdraws=withdrawn))
-        return alerts
-
-    def _episode_alerts(
-        self, occasion: Occasion, card: Card | None, changes: Sequence[Change]
-    ) -> list[Recommendation]:
-        alerts: list[Recommendation] = []
-        grave = any(change.grave for change in changes)
-        for focus in self._watched() if changes else ():
-            news = [change for change in changes if focus.is_undermined_by(change)]
-            if not news and not grave:  # Grave news goes to the whole team anyway.
-                local = [change for change in changes if focus.is_at(change)]
-                listener = self._listeners.get(focus.commander) or Listener()
-                news = local if listener.wants(local, occasion.time, self._settings) else []
-            if news:
-                alerts.append(self._alert(occasion, focus, card, news))
-            if len(alerts) == _EPISODES_ALERTED:
-                break
+        if card and not changes:  # An amendment that changes no belief takes nothing back.
+            self.ledger.hand_over(lost, card.id)
+            return []
+        withdrawn = self.ledger.withdraw(lost)
+        alerts = []
+        for notice in self.audience.notify(
+            changes, self._watched(), occasion.time, bool(withdrawn)
+        ):
+            alert = self._alert(occasion, notice, card, () if notice.focus else withdrawn)
+            alerts.append(self.issue(alert, notice))
         return alerts
 
     def _alert(
-        self, occasion: Occasion, focus: Focus | None, card: Card | None, news: Sequence[Change]
+        self, occasion: Occasion, notice: Notice, card: Card | None, withdrawn: tuple[str, ...]
     ) -> Recommendation:
+        focus, beliefs = notice.focus, [belief_of(change) for change in notice.news]
+        places = [belief.place for belief in beliefs if belief.place]
         commander, episode = (focus.commander, focus.episode) if focus else (None, None)
-        beliefs = [belief for change in news if (belief := change.after or change.before)]
-        places = tuple(dict.fromkeys(belief.place.name for belief in beliefs if belief.place))
         cues = self.cues(commander, episode)
         if focus is None:
-            local = [b.place.name for b in beliefs if b.place and b.place.kind != "country"]
+            local = [place.name for place in places if place.kind != "country"]
             cues = structs.replace(cues, targets=tuple(dict.fromkeys([*local, *cues.targets])))
-        advice = self.recommend(occasion, commander, episode, cues)
         readable = card is not None and card.id in self.shelf.shortlist
-        advice = structs.replace(
-            advice,
-            headline=headlines(news),
+        return structs.replace(
+            self.recommend(occasion, commander, episode, cues),
+            headline=headlines(notice.news) or _BASIS_WITHDRAWN,
             documents=(Suggestion(card.id, card.gist),) if card and readable else (),
-            places=places,
+            withdraws=withdrawn,
+            places=tuple(dict.fromkeys(place.name for place in places)),
             incident=beliefs[0].incident if beliefs else None,
         )
-        self._listener(commander or _TEAM).told(occasion.time, self._settings)
-        return self.issue(advice, news[0] if news else None)
 
-    def _watched(self) -> list[Focus]:
+    def _watched(self) -> Iterator[Focus]:
         """The episodes that were active last, latest first."""
-        latest = reversed(self._focuses.values())
-        return [focus for focus, _ in zip(latest, range(_EPISODES_WATCHED), strict=False)]
-
-    def _listener(self, name: str) -> Listener:
-        return self._listeners.put(name, self._listeners.get(name) or Listener())
+        return islice(reversed(self._focuses.values()), _EPISODES_WATCHED)
 
     def snapshot(self) -> DeskState:
         return DeskState(
             shelf=self.shelf.snapshot(),
             interests=self.interests.snapshot(),
-            ledger=self._ledger.entries(),
+            ledger=self.ledger.entries(),
             focuses=list(self._focuses.values()),
-            listeners=dict(self._listeners.items()),
+            listeners=self.audience.snapshot(),
             accepted=dict(self._accepted.items()),
         )
 
@@ -261,8 +256,8 @@ class Desk:
         desk = cls(settings, memory, advisor)
         desk.shelf = Shelf.restore(state.shelf, settings)
         desk.interests = Interests.restore(state.interests, desk.shelf)
-        desk._ledger = Ledger(settings.advice_window, state.ledger)
+        desk.ledger = Ledger(settings.advice_window, state.ledger)
         desk._focuses.update(((f.commander, f.episode), f) for f in state.focuses)
-        desk._listeners.update(state.listeners)
+        desk.audience = Audience(settings, state.listeners)
         desk._accepted.update(state.accepted)
         return desk

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import repeat
 from typing import Self
 
 from msgspec import Struct
@@ -38,7 +39,7 @@ class Profile(Struct):
         """The weighted share of the card's concepts and topics that the profile holds."""
         if not (self.terms and card.terms):
             return 0.0
-        return sum(self.terms.get(term, 0.0) for term in card.terms) / len(card.terms)
+        return sum(map(self.terms.get, card.terms, repeat(0.0))) / len(card.terms)
 
     def mark(self, id_: str, share_left: float) -> None:
         self.unread[id_] = self.unread.pop(id_, 1.0) * share_left
@@ -59,12 +60,15 @@ class Interests:
         self._commanders: Recent[str, Profile] = Recent(_PROFILES)
         self._actions: Recent[str, Profile] = Recent(_PROFILES)
 
-    def read(self, commander: str, cards: Sequence[Card], liking: float = 0.5) -> None:
-        """The commander is done with these reports, having cited, accepted or dismissed them."""
+    def read(
+        self, commander: str, cards: Sequence[Card], liking: float = 0.5, finished: bool = True
+    ) -> None:
+        """The commander cited, accepted or dismissed these reports, or advice that named them."""
         for card in cards:
             profile = _profile(self._commanders, commander)
             profile.learn(card.terms, liking)
-            profile.mark(card.id, 0.0)
+            if finished:
+                profile.mark(card.id, 0.0)
 
     def needed(self, action: str, cards: Sequence[Card]) -> None:
         for card in cards:
@@ -113,7 +117,7 @@ class Interests:
         return interests
 
 
-def _explain(card: Card, why: str = "") -> str:
+def _explain(card: Card, why: str) -> str:
     change = card.top_change
     return f"{why} {headline(change) if change else card.gist}".strip()
 

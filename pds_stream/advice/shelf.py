@@ -70,6 +70,7 @@ class Shelf:
 
     def add(self, report: Report, opening: str, changes: Sequence[Change]) -> Card:
         self.outdate(changes)
+        self.shortlist.pop(report.id, None)  # An id may come round again after the id window.
         card = self.newest = self._cards.put(report.id, _card(report, opening, changes))
         if report.reading.copy_of is None and card.merit > 0:
             self.shortlist[card.id] = card
@@ -118,11 +119,16 @@ def weight(change: Change) -> float:
     return _CHANGE * change.size + _GRAVE * change.grave
 
 
-def subject(change: Change) -> str:
-    """Which belief changed."""
+def belief_of(change: Change) -> Belief:
+    """The belief as it now stands, or as it last stood."""
     belief = change.after or change.before
     assert belief is not None
-    return belief_key(belief)
+    return belief
+
+
+def subject(change: Change) -> str:
+    """Which belief changed."""
+    return belief_key(belief_of(change))
 
 
 def belief_key(belief: Belief) -> str:

@@ -16,7 +16,7 @@ def headline(change: Change) -> str:
     if before.estimate is None or after.estimate is None:
         return f"{after.text} Before: {figure(before)}."
     direction = "Up" if after.estimate > before.estimate else "Down"
-    return f"{direction} from {figure(before)}: {after.text}"
+    return f"{direction} from {_as_stated(before)}: {after.text}"
 
 
 def headlines(changes: Sequence[Change]) -> str:
@@ -24,6 +24,14 @@ def headlines(changes: Sequence[Change]) -> str:
     rest = len(changes) - _CHANGES_TOLD
     told = " ".join(map(headline, changes[:_CHANGES_TOLD]))
     return f"{told} And {rest} more change{'s' * (rest > 1)}." if rest > 0 else told
+
+
+def _as_stated(belief: Belief) -> str:
+    """A word such as "thousands" is stored as the least that it can mean, which nobody said."""
+    word = belief.label.partition(f" {belief.measure.replace('_', ' ')}")[0]
+    vague = belief.estimate and word and not any(map(str.isdigit, word))
+    stated = word if vague else figure(belief)
+    return f"an unconfirmed {stated}" if belief.unconfirmed and not vague else stated
 
 
 def figure(belief: Belief | None) -> str:

@@ -1,5 +1,6 @@
 """What is put forward for reading, and when advice goes out unasked."""
 
+import random
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -26,11 +27,14 @@ class Desk:
     def report(self, id_, text, source="Provincial police", **fields):
         return self.send("document", id=id_, text=text, source=source, **fields)
 
-    def act(self, action="survey", episode="relief", **fields):
-        return self.send("action", commander="ops", episode=episode, action=action, **fields)[0]
+    def act(self, action="survey", episode="relief", commander="ops", **fields):
+        [advice] = self.send(
+            "action", commander=commander, episode=episode, action=action, **fields
+        )
+        return advice
 
-    def judge(self, advice, verdict):
-        self.send("feedback", commander="ops", recommendation=advice.id, verdict=verdict)
+    def judge(self, advice, verdict, commander="ops"):
+        self.send("feedback", commander=commander, recommendation=advice.id, verdict=verdict)
 
     def to_read(self, commander="ops", episode="relief"):
         return [document.id for document in self.engine.recommend(commander, episode).documents]
@@ -137,11 +141,15 @@ def test_a_report_cited_before_it_arrives_is_linked_then(desk):
     assert desk.to_read() == []
 
 
-def test_following_accepted_advice_teaches_less_than_choosing_freely():
+@pytest.mark.parametrize("advice_is", ["sent", "looked at"])
+def test_following_accepted_advice_teaches_less_than_choosing_freely(advice_is):
     def confidence(accepts):
         desk = Desk()
         for number in range(6):
             advice = desk.act("survey", f"e{number}")
+            if advice_is == "looked at":
+                desk.send("outcome", commander="ops", episode="another")
+                advice = desk.engine.recommend("ops", f"e{number}")
             if accepts and number > 1:
                 desk.judge(advice, "accepted")
             desk.act("airlift", f"e{number}")
@@ -150,3 +158,81 @@ def test_following_accepted_advice_teaches_less_than_choosing_freely():
         return best.probability
 
     assert confidence(accepts=True) < confidence(accepts=False)
+
+
+def test_the_team_falls_silent_only_once_every_commander_has_snoozed(desk):
+    desk.act(commander="deputy", episode="stores")
+    desk.judge(desk.report("first", "The road to Palo is blocked.")[0], "snoozed")
+    [alert] = desk.report("second", "The road to Ormoc is blocked.", minutes=70)
+    desk.judge(alert, "snoozed", "deputy")
+    assert desk.report("third", "The road to Guiuan is blocked.", minutes=70) == []
+
+
+def test_news_of_one_commanders_place_also_reaches_the_others(desk):
+    desk.report("start", "The airport in Ormoc is open.")
+    desk.act(target="Palo")
+    [alone] = desk.report("toll", "40 people were killed in Palo.", minutes=120)
+    assert alone.commander == "ops"
+    desk.act(commander="deputy", episode="stores")
+    alerts = desk.report("more", "The toll in Palo has risen to 90 dead.", minutes=120)
+    assert [alert.commander for alert in alerts] == [None, "ops"]
+
+
+def test_every_commander_whose_way_in_has_closed_is_warned(desk):
+    desk.report("open", "The airport in Tacloban is open.")
+    for name in "abcde":
+        desk.act("airlift", f"flight {name}", name, target="Tacloban")
+    alerts = desk.report("shut", "Tacloban airport has been closed again.", minutes=600)
+    assert {alert.commander for alert in alerts} == set("abcde")
+
+
+def test_an_amendment_that_changes_nothing_is_silent_and_carries_the_advice(desk):
+    [alert] = desk.report("first", "300 people are dead in Palo.")
+    amended = "300 people are dead in Palo. The next bulletin is at noon."
+    assert desk.report("amended", amended, supersedes=["first"]) == []
+    [notice] = desk.send("retraction", document="amended")
+    assert notice.withdraws == (alert.id,)
+
+
+def test_taking_a_step_leaves_the_reading_unread_and_a_verdict_on_a_report_ends_it(desk):
+    desk.report("news", "At least 40 people were killed in Ormoc.")
+    desk.judge(desk.act(), "accepted")
+    assert desk.to_read() == ["news"]
+    desk.judge(desk.engine.recommend("ops", "relief").documents[0], "dismissed")
+    assert desk.to_read() == []
+
+
+def test_a_vague_figure_is_not_recalled_as_a_number(desk):
+    desk.report("vague", "Thousands of people are displaced in Palo.")
+    [alert] = desk.report("count", "90,000 people are displaced in Palo.", minutes=600)
+    assert alert.headline.startswith("Up from thousands: 90,000 displaced")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_restarts_change_no_message(seed):
+    small = {"report_window": 6, "advice_window": 8, "episode_window": 2}
+    steady, restarted, chance = Desk(**small), Desk(**small), random.Random(seed)
+    forms = ["{n} people were killed in {town}.", "The road to {town} is blocked."]
+    sent = ["none"]
+    for number in range(80):
+        who, town = chance.choice("abc"), chance.choice(TOWNS[:3])
+        earlier, verdicts = f"d{chance.randint(0, number)}", ["accepted", "dismissed", "snoozed"]
+        text = chance.choice(forms).format(n=chance.randint(2, 900), town=town)
+        report = {"id": f"d{number}", "text": text, "source": "Police"}
+        step = {"commander": who, "episode": who + town, "action": chance.choice("xyz")}
+        verdict = {"recommendation": chance.choice(sent[-4:]), "verdict": chance.choice(verdicts)}
+        kind, fields = chance.choice(
+            [
+                *[("document", report)] * 3,
+                *[("action", {**step, "target": town, "documents": [earlier]})] * 3,
+                *[("feedback", {"commander": who, **verdict})] * 2,
+                ("document", {**report, "supersedes": [earlier]}),
+                ("retraction", {"document": earlier}),
+                ("erasure", {"commander": who}),
+            ]
+        )
+        if number % 3 == 0:
+            restarted.engine = Engine.restore(restarted.engine.snapshot())
+        messages = steady.send(kind, 25, **fields)
+        assert restarted.send(kind, 25, **fields) == messages
+        sent += [message.id for message in messages]
