@@ -4,6 +4,7 @@ Each query keeps its variables and draws new evidence, so no result is merely re
 gets the same model, keeps one inference engine, and is told the target in advance.
 """
 
+import gc
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -77,6 +78,7 @@ def timed(
     make: Callable[[], Query], cases: Sequence[Mapping[str, str]]
 ) -> tuple[float, float, list]:
     """Seconds for the first query, set-up included, and for each later one; and their results."""
+    gc.collect()  # Or one side pays for collecting what the set-up left behind.
     start = time.process_time()
     query = make()
     query(cases[0])
