@@ -83,16 +83,16 @@ def heaviest_world(factors: Sequence[Factor], budget: int) -> tuple[dict[str, in
 def _steps(
     scopes: Sequence[tuple[str, ...]], targets: Sequence[str], sizes: Mapping[str, int], budget: int
 ) -> Iterator[Step]:
-    """Variable elimination, always of the variable that needs the smallest table."""
+    """Variable elimination, always of the variable that needs, then leaves, the smallest table."""
     live = dict(enumerate(scopes))
     holders: dict[str, list[int]] = {}
     for slot, scope in live.items():
         for variable in scope:
             holders.setdefault(variable, []).append(slot)
 
-    def cost(variable: str) -> int:
+    def cost(variable: str) -> tuple[int, int]:
         joined = {v for slot in holders[variable] for v in live[slot]}
-        return math.prod([sizes[v] for v in joined])
+        return math.prod([sizes[v] for v in joined]), -sizes[variable]
 
     def merge(slots: Sequence[int], dropped: str | None) -> Step:
         result = max(live) + 1
