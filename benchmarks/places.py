@@ -1,6 +1,7 @@
 """Exact-span F1 for places in the IDRISI disaster tweets, beside spaCy's entity recogniser.
 
-Every third disaster in alphabetical order is held out: no rule was written or tuned on those.
+Every third disaster in alphabetical order is held out: no rule was tuned on those, though the
+list of retired storm names includes two of them.
 """
 
 import os
