@@ -133,6 +133,12 @@ def test_another_disasters_toll_is_marked(claims, text, compared):
         ("In one village 12 died, taking the toll to 90.", "local", [True, False]),
         ("Thirty people died in the town.", "local", [True]),
         ("Floods struck Palo. Thirty people died in the town.", "local", [False]),
+        ("A tornado tore through Vellingby, killing 6.", "place", ["Vellingby"]),
+        ("The mayor of Vorsketi said 18 people had died.", "place", ["Vorsketi"]),
+        ("Eighteen residents of Vorsketi were killed.", "place", ["Vorsketi"]),
+        ("Dhunsekhar alone had 22 deaths.", "local", [True]),
+        ("In the worst-hit province, 90 people died.", "local", [True, False]),
+        ("A quake struck Monday, killing 6.", "local", [False]),
         ("Elsewhere, four people died.", "local", [True]),
         ("Eight died in Hurricane Ida.", "local", [False]),
         ("Eight died in the Camp Fire.", "local", [False]),
@@ -143,3 +149,17 @@ def test_another_disasters_toll_is_marked(claims, text, compared):
 )
 def test_marks(claims, text, field, values):
     assert [getattr(claim, field) for claim in claims(text)] == values
+
+
+@pytest.mark.parametrize(
+    ("text", "compared"),
+    [
+        ("Forty died on Monday. In 2012, Typhoon Bo killed 1,100.", [False, True]),
+        ("In 2012, Typhoon Bo killed 1,100.", [False]),
+        ("The 2020 floods killed 400. In April 2020, floods killed 19.", [False, False]),
+        ("The floods killed 400. In April 2020, landslides killed 19.", [False, False]),
+        ("The 2020 floods killed 400. In 1998, 900 people died.", [False, True]),
+    ],
+)
+def test_an_undated_report_is_dated_by_its_own_words(claims, text, compared):
+    assert [claim.comparison for claim in claims(text, time=None)] == compared

@@ -18,7 +18,7 @@ from pds_stream.reading.claims.counts import find_counts
 from pds_stream.reading.claims.cues import Cue, Phrases, count_cues, find_cues
 from pds_stream.reading.claims.figures import Count, Topic, topic_of
 from pds_stream.reading.claims.localities import Locality, locality
-from pds_stream.reading.claims.nouns import PEOPLE
+from pds_stream.reading.claims.nouns import HEADLINE_WORDS, PEOPLE
 from pds_stream.reading.claims.numbers import NUMBER_WORDS
 from pds_stream.reading.claims.origins import SAME_SPEAKER, SAYS, find_attributions, origin_at
 from pds_stream.reading.claims.scene import Scene
@@ -62,7 +62,8 @@ def _vocabulary(encoded: bytes) -> _Vocabulary:
     settings = msgspec.json.decode(encoded, type=ClaimSettings)
     counts, conditions = count_cues(settings), condition_cues(settings)
     keywords = frozenset(counts.keywords | conditions.keywords)
-    return _Vocabulary(counts, conditions, keywords, keywords | NUMBER_WORDS | PEOPLE | SAYS)
+    never_places = keywords | NUMBER_WORDS | PEOPLE | SAYS | HEADLINE_WORDS
+    return _Vocabulary(counts, conditions, keywords, never_places)
 
 
 @dataclass

@@ -5,17 +5,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pds_stream.reading.claims.nouns import HAZARDS, MONTHS, WEEKDAYS
-from pds_stream.reading.claims.sentences import PLACE, Sentence, Word, wordset
+from pds_stream.reading.claims.sentences import PLACE, Sentence, Word
 from pds_stream.reading.claims.sites import ADJECTIVES
 from pds_stream.reading.claims.siting import PART, SUBORDINATE, Statement
 
-_IN = wordset("in at near across")
+_BEFORE_PLACE = re.compile(
+    r"\b(?:in|at|near|across|(?:residents?|people|families) of|(?:displaced|evacuated) from)$"
+)
+_SETS_SCENE = re.compile(r"\b(?:(?:mayor|governor) of|(?:tore|swept|ripped) through|hit|struck)$")
 _AREA = r"(?:village|hamlet|town|city|district|county|province|state|municipality|barangay|suburb)"
 _ONE_PLACE = re.compile(
     rf"(?:in|at|near|on) (?:an?|one|another) (?:[a-z]+ )?(?:{_AREA}|island|neighbou?rhood|camp"
     r"|school|church|(?:nursing|care) home)\b(?! wide)"
 )
-_THE_PLACE = re.compile(rf"(?:in|near|across) (?:the|that|this) {_AREA}\b(?! of| '| <)|elsewhere\b")
+_THE_PLACE = re.compile(
+    rf"(?:in|near|across) (?:the|that|this) (?:\w+ hit )?(?:{_AREA}|capital)\b(?! of| '| <)"
+    r"|elsewhere\b"
+)
 _BEFORE_NAME = re.compile(ADJECTIVES)
 _NEVER_NAMES = HAZARDS | MONTHS | {*WEEKDAYS, PLACE, "'s", "tropical", "super", "category"}
 _LONGEST_LEAD = 6  # words from "in" to a name
@@ -40,7 +46,22 @@ def locality(sentence: Sentence, statements: Sequence[Statement], index: int) ->
     first = sentence.clause(statement.anchor)[0]
     first += first > 0
     repeats = any(s.measure == statement.measure and s.anchor >= first for s in statements[:index])
-    return None if repeats else _locality_at(sentence, first)
+    if repeats:
+        return None
+    return _locality_at(sentence, first) or _scene(sentence, first, statement.first)
+
+
+def _scene(sentence: Sentence, first: int, stop: int) -> Locality | None:
+    """The last name before the count, as in "a tornado tore through Vellingby, killing 6"."""
+    for at in range(stop - 1, first - 1, -1):
+        if sentence[at].low == PLACE:
+            break
+        if sentence[at].low == "alone" and sentence[at - 1].text.istitle():
+            return None if sentence[at - 1].low == PLACE else Locality()
+        sets_scene = _SETS_SCENE.search(sentence.phrase(at - 1, at + 1))
+        if sets_scene and (name := _name_after(sentence, at)):
+            return Locality(name)
+    return None
 
 
 def _end(sentence: Sentence, statements: Sequence[Statement], index: int) -> int:
@@ -58,7 +79,8 @@ def _end(sentence: Sentence, statements: Sequence[Statement], index: int) -> int
 
 def _locality_at(sentence: Sentence, index: int) -> Locality | None:
     words = sentence.phrase(index, index + _LONGEST_LEAD)
-    if sentence[index].low in _IN and (name := _name_after(sentence, index)):
+    leads = _BEFORE_PLACE.search(sentence.phrase(index - 1, index + 1))
+    if leads and (name := _name_after(sentence, index)):
         return Locality(name)
     if _ONE_PLACE.match(words):
         return Locality()

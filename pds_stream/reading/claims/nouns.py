@@ -46,6 +46,12 @@ HAZARDS = STORMS | _with_plurals(
     "avalanche eruption fire wildfire bushfire blaze tornado drought heatwave blizzard disaster "
     "outbreak epidemic"
 )
+# Each may be some village's name, but not in "Strong Quake Kills 12" or "Toll Rose to 37".
+HEADLINE_WORDS = wordset(
+    "strong major powerful deadly massive huge big great giant severe heavy violent intense flash "
+    "wild fresh new second super monster killer forest bush camp rose rise rising hit hits top "
+    "tops near nears latest update breaking"
+)
 MEASUREMENTS = wordset(
     "% percent per pct pc km kms kph kmh mph mm cm m ft feet foot mi ha kg mb hpa mbar magnitude "
     "mag richter usd php euro euros yen yuan times hrs hr min mins sq square"

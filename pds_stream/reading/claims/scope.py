@@ -55,6 +55,8 @@ _ALWAYS_ASIDE = re.compile(
 _ASIDE_IN_A_DISASTER = re.compile(r"\b(crash|collision|accident|shooting|clash)(?:e?s|ed)?\b")
 _TOLL = re.compile(r"\b(?:toll|total)\b")
 _RELIEF = re.compile(r"\b(?:relief|aid|evacuees|survivors|supplies)\b", re.IGNORECASE)
+_OPENING = 120  # characters
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _SAME_EVENT = timedelta(days=120)  # a toll is still being counted in the next year's first months
 
 
@@ -70,10 +72,12 @@ class Subject:
 
     def __init__(self, text: str, time: datetime | None) -> None:
         self._text = text
+        self._first_claim = len(text)
         self._year = time and time.year - (time.timetuple().tm_yday <= _SAME_EVENT.days)
 
     def scope(self, sentence: Sentence, statements: Sequence[Statement], index: int) -> Scope:
         first, stop = statements[index].first, statements[index].stop
+        self._first_claim = min(self._first_claim, sentence[0].start)
         start, end = sentence.clause(first)
         own_start = max([start, *(min(s.stop, first) for s in statements[:index])])
         end = min([end, *(max(s.first, stop) for s in statements[index + 1 :])])
@@ -93,6 +97,10 @@ class Subject:
     @cached_property
     def _first(self) -> re.Match[str] | None:
         return _DISASTER.search(self._text)
+
+    @cached_property
+    def _latest_year(self) -> str:
+        return max(_YEAR.findall(self._text), default="")
 
     @cached_property
     def _is_disaster(self) -> bool:
@@ -140,10 +148,9 @@ class Subject:
             agent is not None and self._first and self._first.start() == sentence[agent].start
         )
         for index in {*range(min(4, first)), *range(opening, end)}:
-            if is_year(sentence, index) and self._dates_it(sentence, index, first):
-                stated = int(sentence[index].low)
-                if stated < self._year if self._year else self._first and not is_first:
-                    return True
+            dated = is_year(sentence, index) and self._dates_it(sentence, index, first)
+            if dated and self._is_past(sentence, index, agent, is_first):
+                return True
         if _LONG_AGO.search(re.sub(r"\b(?:since|than)\b[^,]*,?(?! which)", "", words)):
             return True
         if agent is None or self._first is None or is_first:
@@ -153,6 +160,18 @@ class Subject:
             return True
         other = _FAMILY[sentence[agent].low] != _FAMILY.get(self._first[1].lower())
         return other and bool(_EARLIER.search(words))
+
+    def _is_past(self, sentence: Sentence, year: int, agent: int | None, is_first: bool) -> bool:
+        """An undated report is about the year in its opening, and about what it counts first."""
+        stated = sentence[year].low
+        if self._year:
+            return int(stated) < self._year
+        opening = self._text[: min(_OPENING, sentence[0].start)]
+        if re.search(rf"(?<!since )\b{stated}\b", opening):
+            return False
+        if is_first:
+            return year == 1 and self._first_claim < sentence[0].start  # "In 2012, Typhoon Bo"
+        return bool(self._first) and (agent is not None or stated < self._latest_year)
 
     def _dates_it(self, sentence: Sentence, year: int, first: int) -> bool:
         """The year in "the worst since 1990" dates nothing, unless "when" or "which" follows."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pds_stream.reading.claims.nouns import HAZARDS
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.reading.claims.sites import ADJECTIVES, Role, Site, Where, find_sites
 from pds_stream.records.claims import Status
@@ -176,7 +177,10 @@ def _as_after(
         between = sentence.phrase(end, following.anchor)
         # "12 are dead and 200 more are feared dead in Palo" gives two figures for one place.
         adds = between == "and" and statement.status != following.status
-        parted = _PARTS.search(between) or following.apart != statement.apart
+        # "12 died while 400 were left homeless in floods in Palo" tells of one event there.
+        one_event = not same and sentence.has(HAZARDS, following.stop, following.stop + 3)
+        parts = _PARTS.search(between.removesuffix("while") if one_event else between)
+        parted = parts or following.apart != statement.apart
         if not (corrects or adds) and (parted or (same and following.stop != statement.stop)):
             break
         if where:

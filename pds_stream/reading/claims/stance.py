@@ -54,7 +54,10 @@ _NEW_STATEMENT = re.compile(
     r"\band (?:\w+ ){0,3}(?:sa(?:id|ys)|puts?|gave|gives|confirm\w+|report(?:s|ed))\b"
     r"|, (?:putting|giving|confirming|puts|says|said|with)\b|\b(?:actual|real|true|correct)\b"
 )
-_RATE = re.compile(r"\b(?:(?:every|each|per|a) year(?! ago| earlier| after)|annually|on average)\b")
+_RATE = re.compile(
+    r"\b(?:(?:every|each|per|a) year(?! ago| earlier| after)|annually|on average"
+    r"|(?:in|over|during) the (?:\d+ th|\w+) (?:century|decade)|throughout history)\b"
+)
 _SUPPOSED = re.compile(r"\b(?:if|unless|suppose|imagine|drill|exercise|simulat\w+|scenario|mock)\b")
 _ASKS = wordset("did do does is are was were has have can could will would")
 _EXERCISE = re.compile(
