@@ -63,6 +63,12 @@ def _claim(claim: Claim, mentions: tuple[PlaceMention, ...]) -> str:
     where = claim.place or " and ".join(mentions[position].name for position in claim.among)
     notes = [
         claim.status,
+        "official" if claim.official else "",
+        "from a vague word" if claim.vague else "",
+        "only part of the toll" if claim.local else "",
+        f"{claim.subgroup} only" if claim.subgroup else "",
+        f"in a side event: {claim.side_event}" if claim.side_event else "",
+        "a total of two measures" if claim.combined else "",
         f"by {claim.origin}" if claim.origin else "",
         f"as of {claim.as_of:%Y-%m-%d %H:%M}" if claim.as_of else "",
         f"about {claim.incident or 'another disaster'}" if claim.comparison else "",

@@ -18,6 +18,7 @@ from pds_stream.reading.places.gazetteer import open_gazetteer
 from pds_stream.reading.places.groups import find_groups
 from pds_stream.reading.places.spotter import Doubt, Spot, spot_places
 from pds_stream.reading.places.surroundings import hashtag_places, mark_datelines
+from pds_stream.reading.places.wording import STORM_NAMES
 from pds_stream.reading.syntax import lexicon_of, tagged
 from pds_stream.records.claims import Claim
 from pds_stream.records.events import Document
@@ -96,7 +97,7 @@ class _Draft:
         positions = []
         while self._next_spot < len(self._spots) and self._spots[self._next_spot].start < end:
             spot = self._spots[self._next_spot]
-            if spot.end <= end and not spot.dateline:
+            if spot.end <= end and not spot.dateline and not self._is_storm(spot):
                 positions.append(self._next_spot)
             self._next_spot += 1
         spans = [(self._spots[at].start - offset, self._spots[at].end - offset) for at in positions]
@@ -110,6 +111,10 @@ class _Draft:
             )
             for claim in find_claims(doc, spans, self._document.time, self._settings.claims)
         ]
+
+    def _is_storm(self, spot: Spot) -> bool:
+        named = spot.key in STORM_NAMES or any(spot.key in names for names in self._storms)
+        return named and not spot.located and not spot.stated
 
     def finish(self) -> Parse:
         words = dict(self._concepts.words.most_common(MAX_WORDS))

@@ -53,7 +53,7 @@ def place_claims(
         unplaced = bool(
             lost and lost.located and lost.key not in storms and claim.value is not None
         )
-        local = not place and (claim.local or unplaced)
+        local = (claim.local and claim.mention is not None) if place else claim.local or unplaced
         if not (place or local or claim.comparison or _WIDER.search(claim.words)):
             place = subject
         yield replace(

@@ -57,7 +57,7 @@ class Reader:
         if real:
             self._incidents.learn(document.incident, parse.storms)
             self._places.define(document.groups, document.incident)
-        incident = document.incident or self._incidents.named(parse.storms)
+        incident = document.incident or self._named_incident(parse)
         storms = STORM_NAMES.union(s.key for s in parse.spots if self._is_storm(s, parse))
         spots = [spot for spot in parse.spots if not self._is_storm(spot, parse)]
         title_spots = [spot for spot in parse.title_spots if not self._is_storm(spot, parse)]
@@ -76,7 +76,7 @@ class Reader:
         reading = Reading(
             places=tuple(mentions),
             claims=tuple(
-                replace(claim, incident=self._incident_of(claim, incident))
+                self._with_incident(claim, incident)
                 for claim in place_claims(parse, mentions, titled, storms)
             ),
             concepts=parse.concepts,
@@ -119,8 +119,18 @@ class Reader:
             return None
         return original
 
-    def _incident_of(self, claim: Claim, incident: str | None) -> str | None:
+    def _named_incident(self, parse: Parse) -> str | None:
+        """A storm that is named only for comparison is not the report's own."""
+        compared = {_storm_of(claim) for claim in parse.claims if claim.comparison}
+        return self._incidents.named([s for s in parse.storms if compared.isdisjoint(s)])
+
+    def _with_incident(self, claim: Claim, incident: str | None) -> Claim:
         if not claim.comparison:
-            return incident
-        last_word = (claim.incident or "").rpartition(" ")[2].lower()
-        return self._incidents.storms.get(last_word, claim.incident)
+            return replace(claim, incident=incident)
+        # What looked like another storm may be this one under its other name.
+        other = self._incidents.storms.get(_storm_of(claim), claim.incident)
+        return replace(claim, incident=other, comparison=other is None or other != incident)
+
+
+def _storm_of(claim: Claim) -> str:
+    return (claim.incident or "").rpartition(" ")[2].lower()

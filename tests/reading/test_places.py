@@ -187,6 +187,19 @@ def test_a_storm_names_the_incident_only_when_the_document_does_not(desk):
     assert desk.report("After the typhoon Tacloban was cut off.").incident is None
 
 
+def test_a_storm_named_for_comparison_is_not_the_incident(desk):
+    report = desk.report("A quake killed 90 in Nepal. In 2012, Typhoon Bopha killed 1,100 people.")
+
+    assert report.incident is None
+    assert [claim.incident for claim in report.reading.claims] == [None, "bopha"]
+
+
+def test_a_feature_lies_in_the_country_of_its_namesake(desk):
+    bay, _ = desk.read("Boats from Tampa Bay were sent to Nepal.").places
+
+    assert (bay.place.kind, desk.around(bay.place)) == ("feature", ["United States"])
+
+
 def test_every_own_name_points_to_a_real_place():
     own = tomllib.loads(
         files("pds_stream.reading.places").joinpath("areas.toml").read_text("utf-8")

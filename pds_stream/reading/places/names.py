@@ -20,7 +20,7 @@ _TITLE = re.compile(
     r"|(?:Provincia|Province|Departamento|Département|Municipio|Partido|Distrito|Arrondissement"
     r"|Daïra|Città metropolitana|Estado|Región|Cantón)(?: (?:de|del|di|du|des))?"
     r"|Politischer Bezirk|Landkreis|Comuna|Amphoe|Huyện|Kabupaten|Powiat|Gemeente|Obshtina|Okres"
-    r"|Nomós) (?=[^a-z])"
+    r"|Nomós) (?=[^a-z\d])"
     r"|(?<=.) (?:Province|Region|Department|District|Municipality|State|Oblast|Governorate|Division"
     r"|Prefecture|Sheng|Shi|İlçesi|Kommun|Kommune|Rayon|Raion|Barrio|Barrio-Pueblo|Gun)$"
 )

@@ -220,6 +220,13 @@ class Resolver:
         if place is None:
             return None if spot.doubt else self._unlisted(spot, words, context, holder)
         if spot.stated == "feature":
+            # Tampa Bay is in Tampa's country, wherever the rest of the report is about.
+            if (
+                holder is None
+                and place.within
+                and self._gazetteer.named(spot.key)[place.id] >= LARGE
+            ):
+                holder = self._gazetteer.place(place.within[-1])
             return self._unlisted(spot, words, context, holder)
         if holder and holder.id in place.within:
             return place
