@@ -76,12 +76,14 @@ class Abstraction(Struct, frozen=True):
     """The `features` that bear on outcomes, weightiest first. An `exact` one merges nothing.
 
     The first `present` of them tell how things stand, and the rest how they came about. If
-    `timed`, most episodes run to a set length, and the very first feature tells the time.
+    `timed`, most episodes run to a set length, and the very first feature tells the time. It is
+    `crowded` if so many features matter that the data may have no room for them all.
     """
 
     features: tuple[Feature, ...] = ()
     present: int = 0
     timed: bool = False
+    crowded: bool = False
     exact: bool = False
 
     def node(self, moment: Moment) -> Node:

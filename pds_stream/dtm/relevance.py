@@ -19,6 +19,7 @@ MAX_STEPS = 20_000
 MAX_CONTEXT = 48
 MAX_FLAGS = 12  # Of actions done, and of things read.
 MAX_FEATURES = 8
+MANY_FEATURES = 5
 MAX_ROUNDS = 16
 MAX_COMBINATIONS = 120
 MAX_WHOLE = 24  # A number with more values than this is cut into bands.
@@ -187,7 +188,21 @@ class _Search:
         while rest := [column for column in kept if column not in order]:
             order.append(max(rest, key=rank))
         features = tuple(replace(column.feature, cuts=chosen[column]) for column in order)
-        return Abstraction(features, len(present), bool(clock))
+        return Abstraction(features, len(present), bool(clock), self._crowded(chosen))
+
+    def _crowded(self, chosen: Choice) -> bool:
+        """Whether the states are thin, or a feature that clearly matters had to be left out."""
+        present = {column: cuts for column, cuts in chosen.items() if column.source in PRESENT}
+        states = np.unique(self._cells(present)[self._sample.decisions])
+        if len(present) > MANY_FEATURES or len(states) > max(8, self._room / 4):
+            return True
+        test = self._test(chosen, room=len(self._sample.decisions))
+        return any(
+            test.any_evidence(column.labels(cuts)) > CLEARLY
+            for column in self._columns
+            if column.source in PRESENT and column not in chosen
+            for cuts in self._first_looks(column, chosen)
+        )
 
     def _bar(self, source: str) -> float:
         return LENIENT if self._lenient and source not in PRESENT else STRICT
@@ -218,10 +233,10 @@ class _Search:
         evidence = [weigh(self._cells(option)) for option in options]
         return options[int(np.argmax(evidence))] if options and max(evidence) >= bar else {}
 
-    def _test(self, chosen: Choice) -> "_Test":
+    def _test(self, chosen: Choice, room: int | None = None) -> "_Test":
         coarser = [self._cells({column: cuts}) for column, cuts in chosen.items()]
         coarser = [self._cells({}), *coarser][: len(chosen) + (len(chosen) > 1)]
-        return _Test(self._sample, self._cells(chosen), coarser, self._room)
+        return _Test(self._sample, self._cells(chosen), coarser, room or self._room)
 
     def _cells(self, chosen: Choice) -> Indices:
         labels = (column.labels(cuts) for column, cuts in chosen.items())

@@ -82,6 +82,7 @@ class RewardLearner:
     ) -> None:
         closed = self._history.close(episode, score, last)
         if closed is not None and closed.score is not None:
+            self._outcomes.review(self._history.trajectory(next(reversed(self._history.scored))))
             self._schedule.scores += 1
             if self._schedule.scores >= self._schedule.outcomes_due:
                 self._solve_outcomes()

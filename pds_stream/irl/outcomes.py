@@ -14,8 +14,10 @@ from pds_stream.irl.design import BASE, FIRST_PRIOR, Design, Prior
 from pds_stream.irl.ledger import NEGLIGIBLE, Constraint, FitReport, Ledger
 from pds_stream.irl.ordering import ordering
 from pds_stream.irl.prospects import Outlook, outlooks
+from pds_stream.irl.track_record import TrackRecord
 
 DOUBTFUL, CONVINCING = 3.0, 4.0  # Evidence, as a normal deviate, that actions affect scores.
+MAX_SURPRISE = 6.0
 NOTHING_KNOWN = Outlook(0.0, {})
 
 
@@ -36,6 +38,16 @@ class Outcomes(Struct):
     outlooks: dict[Path, Outlook] = {}
     duals: dict[int, float] = {}
     added: list[int] = []
+    record: TrackRecord = field(default_factory=TrackRecord)
+
+    def review(self, trajectory: Trajectory) -> None:
+        """Set a newly scored episode against what the values forecast for its choices."""
+        if not self.outlooks or trajectory.score is None:
+            return
+        found = [(self.outlook(source), action) for source, action, _ in trajectory.triples]
+        forecast = sum(o.prospects[action].gain for o, action in found if action in o.prospects)
+        gained = (trajectory.score - found[0][0].usual) / self.deviation
+        self.record.add(forecast / self.deviation, max(-MAX_SURPRISE, min(MAX_SURPRISE, gained)))
 
     def solve(
         self,
@@ -129,6 +141,10 @@ class Outcomes(Struct):
         cells[sample.decisions] = states[::2][design.steps]
         evidence = sample.choices_matter(cells)
         self.trust = min(1.0, max(0.0, (evidence - DOUBTFUL) / (CONVINCING - DOUBTFUL)))
+        # A plan over states that leave out what matters can do far worse than habit.
+        if self.record.refuted or (self.abstraction.crowded and not self.record.proven):
+            self.trust = 0.0
+        self.record = self.record.faded()
 
 
 def concordance(scores: Floats, sums: Floats, most: int = 1_000) -> float:

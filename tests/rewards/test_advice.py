@@ -12,7 +12,9 @@ from pds_stream import Engine
 from pds_stream.cli.app import main
 from pds_stream.dtm.moments import transcribe
 from pds_stream.dtm.relevance import relevant_features
+from pds_stream.irl.batch import fit
 from pds_stream.records.events import Event
+from pds_stream.study.simulation import simulate
 from pds_stream.study.worlds_catalogue import Convoy, Relief, Triage
 
 
@@ -76,3 +78,8 @@ def test_export_holds_every_decision(timeline, tmp_path):
 def test_an_unknown_name_is_a_plain_error(timeline, flag):
     result = run("rewards", timeline, flag, "nobody")
     assert result.exit_code == 1 and result.stderr.startswith("Error: ")
+
+
+def test_a_world_too_rich_for_the_data_gets_no_tilt():
+    model = fit(transcribe(simulate(250, seed=1, planners=0)), max_rows=10)
+    assert model.abstraction.crowded and model.trust == 0

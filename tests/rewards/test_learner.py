@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from pds_stream.dtm.state import Cues, State
 from pds_stream.irl.learner import RewardLearner, RewardLearnerState
+from pds_stream.irl.track_record import TrackRecord
 from pds_stream.records.packing import pack, unpack
 from pds_stream.settings.rewards import RewardSettings
 
@@ -178,3 +179,12 @@ def test_a_change_is_traced_to_the_episode_behind_it():
     assert change.reward > change.before
     assert [row.episode for row in change.constraints if row.new and row.score] == ["triumph"]
     assert change.constraints[0].pull > 0
+
+
+@pytest.mark.parametrize(("share", "proven"), [(1.0, True), (-0.2, False)])
+def test_a_track_record_proves_only_forecasts_that_come_true(share, proven):
+    record, random = TrackRecord(), Random(0)
+    assert not record.proven and not record.refuted
+    for _ in range(400):
+        record.add(forecast := random.gauss(0, 1), 2 + share * forecast + random.gauss(0, 1))
+    assert record.proven == record.faded().proven == proven != record.refuted

@@ -104,13 +104,17 @@ def _summary(model: "RewardModel") -> Iterator[str]:
             f"({report.rows:,} rows, {report.columns:,} columns, objective {report.objective:.4g})."
         )
         if report.program == "outcomes":
-            yield (
-                "Scores depend on the actions taken, so these rewards tilt advice."
-                if model.trust
-                else "It is not yet clear that scores depend on actions, so advice is not tilted."
-            )
+            yield _verdict(model)
     failure = f" ({solves.failure})" if solves.failure else ""
     yield f"Solves: {solves.warm} warm, {solves.cold} cold, {solves.failed} failed{failure}."
+
+
+def _verdict(model: "RewardModel") -> str:
+    if model.trust:
+        return "Scores depend on the actions taken, so these rewards tilt advice."
+    if model.abstraction.crowded:
+        return "Many features matter for so few episodes, so a tilt must first prove itself live."
+    return "It is not yet clear that scores depend on actions, so advice is not tilted."
 
 
 def _measures(model: "RewardModel", commander: str | None) -> Iterator[dict[str, object]]:
