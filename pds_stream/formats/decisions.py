@@ -41,7 +41,7 @@ class Decisions:
             "commander": self.options.commander,
             "episode": cells[roles["case"]],
             "action": cells[roles["activity"]],
-            "time": time,
+            "time": time or self.options.time,
             "context": context,
         }
         for role in _OPTIONAL_ROLES:

@@ -33,7 +33,7 @@ _REPORT_READERS = {
 _OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"
 _UNICODE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _XML_SUFFIXES = (".xml", ".rss", ".atom", ".cap", ".rdf")
-_JSON = re.compile(r'\A\s*(?:\[\s*)?\{\s*(?:"|$)|\A\s*\[\s*\]?\s*\Z|^\{\s*"type"', re.MULTILINE)
+_JSON = re.compile(r'\A\s*(?:\[\s*)?\{\s*(?:"|$)|\A\s*\[\s*\]?\s*\Z|^\{.*"type" ?:', re.MULTILINE)
 _ROOT = re.compile(
     r"\s*(?:(?:<\?.*?\?>|<!--.*?-->)\s*)*+<(?:!doctype\s+)?(?:\w+:)?(\w+)", re.I | re.S
 )

@@ -19,9 +19,9 @@ from pds_stream.formats.json_events import read_json
 from pds_stream.formats.options import InputOptions, Item
 from pds_stream.formats.scratch import in_time_order
 from pds_stream.formats.sources import Source, blamed_on, files_in, source_at
+from pds_stream.formats.stampers import FileStamper, JointNumbering
 from pds_stream.records.events import EPOCH
 from pds_stream.records.messages import Rejected
-from pds_stream.records.stamping import Stamper
 from pds_stream.timelines import BUNDLED
 
 __all__ = ["InputOptions", "Item", "read_events", "time_of", "timed", "unreadable"]
@@ -86,7 +86,7 @@ def _read(named: list[tuple[str, Path | None]], options: InputOptions) -> Iterat
                 kind = options.format or ("json" if looks_like_json(head[:20]) else None)
                 if len(named) == 1 and kind == "json":
                     with blamed_on(name, options.encoding):
-                        yield from read_json(pipe, name, head, options, Stamper())
+                        yield from read_json(pipe, name, head, options, FileStamper(kind, options))
                     return
                 copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "pipe"
                 with copy.open("wb") as file:
@@ -101,20 +101,19 @@ def _read(named: list[tuple[str, Path | None]], options: InputOptions) -> Iterat
 def _alone(source: Source, options: InputOptions) -> Iterator[Item]:
     with blamed_on(source.name, options.encoding):
         kind = format_of(source, options)
-        items = read_source(source, kind, options, Stamper())
+        items = read_source(source, kind, options, FileStamper(kind, options))
         yield from items if kind == "json" else in_time_order(timed(items, kind, EPOCH))
 
 
 def _together(sources: Iterable[Source], options: InputOptions) -> Iterator[tuple[datetime, Item]]:
     """Only one file is open at a time. An undated report follows all the files before it."""
-    latest = EPOCH
+    latest, numbering = EPOCH, JointNumbering()
     for source in sources:
         try:
             with blamed_on(source.name, options.encoding):
                 kind = format_of(source, options)
-                for time, item in timed(
-                    read_source(source, kind, options, Stamper()), kind, latest
-                ):
+                items = read_source(source, kind, options, FileStamper(kind, options, numbering))
+                for time, item in timed(items, kind, latest):
                     latest = max(latest, time)
                     yield time, item
         except PdsError as error:

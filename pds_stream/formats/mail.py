@@ -18,6 +18,7 @@ from pds_stream.formats.documents import document, paragraphs, rejected
 from pds_stream.formats.markup import html_text
 from pds_stream.formats.options import InputOptions, Item
 from pds_stream.formats.sources import MEGABYTE, Source, Unreadable, blamed_on, decode
+from pds_stream.formats.times import TimeReader
 from pds_stream.records.events import EPOCH
 from pds_stream.records.stamping import Stamper
 
@@ -73,18 +74,19 @@ def _read_message(content: bytes, origin: str, options: InputOptions) -> Iterato
         attached = [(part.get_filename() or "", part) for part in message.walk()]
     if not message.keys():
         raise InvalidEvent("not an e-mail: it has no headers (or it needs --encoding)")
-    yield document(text, options, time, title=subject, source=name or address)
+    reports = [each for each in attached if each[0].lower().endswith(_ATTACHED_REPORTS)]
+    if text.strip() or not reports:
+        yield document(text, options, time, title=subject, source=name or address)
     inherited = replace(options, format=None, time=time or options.time, source=name or address)
-    for filename, part in attached:
-        if filename.lower().endswith(_ATTACHED_REPORTS):
-            yield from _read_attachment(part, f"{origin} attachment {filename}", inherited)
+    for filename, part in reports:
+        yield from _read_attachment(part, f"{origin} attachment {filename}", inherited)
 
 
 def _sent(message: EmailMessage, options: InputOptions) -> datetime | None:
     if not (date := message.get("date")):
         return None
     if date.datetime is None:
-        raise InvalidEvent(f"its Date header cannot be {str(date)!r:.60}")
+        return TimeReader(options).read(str(date))  # A memo typed with From: and Date: lines.
     time: datetime = date.datetime
     return time.replace(tzinfo=time.tzinfo or (UTC if "-0000" in date else options.zone))
 

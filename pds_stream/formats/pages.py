@@ -1,8 +1,10 @@
 """A web page as a report: its article, without menus, banners and comments."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from datetime import datetime
 
 from lxml import etree
@@ -57,12 +59,19 @@ def read_page(source: Source, options: InputOptions) -> Iterator[Item]:
 
 
 def _article(page: HtmlElement) -> str:
+    shown = tidy(tree_text(deepcopy(page)))
     found = trafilatura.bare_extraction(page, include_comments=False, fast=True)
     if not isinstance(found, trafilatura.settings.Document):
-        return tidy(tree_text(page))
+        return shown
     for element in found.body.iter(*_ARTICLE_TAGS):
         element.tag = _ARTICLE_TAGS[str(element.tag)]
-    return paragraphs(*tidy(tree_text(found.body)).split("\n\n"))
+    # The extractor can give a short page's paragraphs twice, but a page may repeat itself too.
+    on_the_page, used, kept = Counter(shown.split("\n\n")), Counter[str](), []
+    for paragraph in tidy(tree_text(found.body)).split("\n\n"):
+        used[paragraph] += 1
+        if used[paragraph] <= max(1, on_the_page[paragraph]):
+            kept.append(paragraph)
+    return "\n\n".join(kept)
 
 
 def _published(page: HtmlElement, day: str | None, options: InputOptions) -> datetime | None:

@@ -13,8 +13,9 @@ from pds_stream.errors import InvalidEvent
 from pds_stream.formats.documents import document, tidy
 from pds_stream.formats.options import InputOptions, Item
 from pds_stream.formats.sources import Source, decode
-from pds_stream.formats.times import TimeReader
+from pds_stream.formats.times import TimeReader, day_in
 from pds_stream.records.events import MAX_EVENT_BYTES, Event
+from pds_stream.records.messages import stable_id
 
 _FRONT_MATTER = re.compile(r"\s*---\s*\n((?:(?:[\w-]+:.*|[ \t-].*|)\n){1,100}?)---[ \t]*\n")
 _FIELD = re.compile(r"""^(title|date|source|url|incident): *["']?(.*?)["']? *$""", re.I | re.M)
@@ -55,17 +56,22 @@ def file_report(
     """A file that is one report, dated by the first that it has of these.
 
     The `time` it states, a "Date:" line at its top, the user's flag, a date in its name, and when
-    it was `saved`. Only the first two go into its id, so a copy or a new export keeps the id.
+    it was `saved`. A new export keeps its id. Where only names tell two days' files apart,
+    the date in the name goes into the id.
     """
     report = document(text, options, time or _dateline(text, options), **fields)
     fallback = report.time or _date_in_name(source, saved, options) or saved
-    return msgspec.structs.replace(report, time=fallback and fallback.astimezone(UTC))
+    if fallback is None:
+        return report
+    id_ = report.id if report.time or saved else stable_id("doc", report.id, fallback.timestamp())
+    return msgspec.structs.replace(report, id=id_, time=fallback.astimezone(UTC))
 
 
 def _dateline(text: str, options: InputOptions) -> datetime | None:
-    with suppress(InvalidEvent):
-        if line := _DATELINE.search(tidy(text[: 2 * _TOP])[:_TOP].rpartition("\n")[0]):
-            return TimeReader(options).read(line[1])
+    if line := _DATELINE.search(tidy(text[: 2 * _TOP])[:_TOP].rpartition("\n")[0]):
+        for written in (line[1], day_in(line[1])):
+            with suppress(InvalidEvent):
+                return TimeReader(options).read(written)
     return None
 
 

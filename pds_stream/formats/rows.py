@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import chain, islice
 
 import msgspec
 
@@ -25,12 +25,26 @@ _TWITTER_EPOCH = EPOCH + timedelta(milliseconds=1_288_834_974_657)
 _FIRST_TIMED_TWEET = 30_000_000_000
 _TWEET_ID = re.compile(r"'?(\d{1,19})'?", re.ASCII)
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
+_LOOSE_TIME_OF_DAY = re.compile(
+    r"\d{4}(?: ?h\w*)?|\d\d?(?:[.h]\d\d)? ?[ap]\.?m\.?|\d\d?[.h]\d\d", re.I
+)
+_CLOCK_HEADINGS = ("timeofday", "hour", "timeutc", "localtime", "starttime")
+_ROWS_SAMPLED = 100
+_MIDNIGHT = "T00:00:00"  # How a workbook holds a day.
 _VAGUE_TEXT = ("description", "summary")
+
+
+def event_tables(source: Source, options: InputOptions) -> list[Table]:
+    def heads_a_log(cells: list[str]) -> bool:
+        roles = columns.find_roles(cells, columns.LOG_ROLES, options.columns)
+        return "case" in roles and "activity" in roles
+
+    return tables_in(source, options, columns.usual_headings(options.columns), heads_a_log)
 
 
 def read_tables(source: Source, options: InputOptions, stamper: Stamper) -> Iterator[Item]:
     """Events in the file's order. Sheets that hold neither decisions nor messages are passed."""
-    tables = tables_in(source, options, columns.usual_headings(options.columns))
+    tables = event_tables(source, options)
     usable = [(table, roles) for table in tables if (roles := _roles(table))]
     if tables and not usable:
         columns.check_chosen(tables[0].header, options.columns, options.columns)
@@ -45,8 +59,7 @@ def read_tables(source: Source, options: InputOptions, stamper: Stamper) -> Iter
 
 def holds_events(source: Source, options: InputOptions) -> bool:
     """Whether text that does not say it is a table has the header of one."""
-    tables = tables_in(source, options, columns.usual_headings(options.columns))
-    for table in tables:
+    for table in event_tables(source, options):
         roles = _roles(table)
         # A report may well hold a list with the headings "Date" and "Summary", but not at its top.
         is_list = table.header_line == 1 and (len(roles) > 1 or "text" in options.columns)
@@ -88,7 +101,7 @@ def _items(table: Table, roles: dict[str, int], stamper: Stamper) -> Iterator[It
             if problem:
                 raise InvalidEvent(problem)
             written = time_text(cells)
-            for event in read(cells, times.read(written) if written else table.options.time):
+            for event in read(cells, times.read(written) if written else None):
                 yield stamper.stamp(event)
         except InvalidEvent as error:
             row = (table.separator or ",").join(cells)
@@ -104,16 +117,34 @@ def _time_text(table: Table, roles: dict[str, int]) -> Callable[[list[str]], str
             _refuse_unclaimed_dates(table, roles)
         return lambda cells: ""
     time, keys = roles["time"], [name_key(heading) for heading in table.header]
-    if "date" not in keys or (date := keys.index("date")) == time:
+    if "date" not in keys:
         return lambda cells: cells[time]
-    if not any(_TIME_OF_DAY.match(cells[time]) for cells in islice(table.survey(), 100)):
+    date, sample = keys.index("date"), list(islice(table.survey(), _ROWS_SAMPLED))
+    clocks = [time]
+    if date == time:
+        timed = "time" in table.options.columns or any(_has_hour(row[date]) for row in sample)
+        clocks = [] if timed else [at for at, key in enumerate(keys) if key in _CLOCK_HEADINGS]
+    clock = next((at for at in clocks if _are_times_of_day([row[at] for row in sample])), None)
+    if clock is None:
         return lambda cells: cells[time] or cells[date]
-    roles["date"] = date
-    return lambda cells: f"{cells[date].removesuffix('T00:00:00')} {cells[time]}".strip()
+    roles.update(date=date, time=clock)
+    return lambda cells: f"{cells[date].removesuffix(_MIDNIGHT)} {cells[clock]}".strip()
+
+
+def _has_hour(date: str) -> bool:
+    return ":" in date.removesuffix(_MIDNIGHT)
+
+
+def _are_times_of_day(cells: list[str]) -> bool:
+    """One 14:30 is proof. 1430 and 14.30 could be amounts, so they count only if all are such."""
+    filled = list(filter(None, cells))
+    loosely = bool(filled) and all(map(_LOOSE_TIME_OF_DAY.fullmatch, filled))
+    return loosely or any(map(_TIME_OF_DAY.match, filled))
 
 
 def _refuse_unclaimed_dates(table: Table, roles: Mapping[str, int]) -> None:
-    for column, cell in enumerate(next(table.survey(), [])):
+    sample = islice(table.survey(), _ROWS_SAMPLED)
+    for column, cell in chain.from_iterable(map(enumerate, sample)):
         if column not in roles.values() and looks_dated(cell):
             heading = table.header[column]
             raise Unreadable(
@@ -153,7 +184,8 @@ def _message_reader(table: Table, roles: Mapping[str, int]) -> RowReader:
                     f"the tweet id {tweet!r:.40} is not a whole number, so it gives no time; "
                     "a spreadsheet rounds ids unless their column is text"
                 )
-        event = document(text or fields.get("title", ""), table.options, time, **fields)
+        text = text or fields.get("title", "")
+        event = document(text, table.options, time or table.options.time, **fields)
         if fields.get("id"):
             return [event]
         # Two files may both number their rows from 1, so a label alone is no id.

@@ -17,6 +17,8 @@ from pds_stream.formats.delimited import SEPARATORS, Row, file_rows, text_rows
 from pds_stream.formats.options import InputOptions
 from pds_stream.formats.sources import Source, Unreadable, blamed_on, not_decodable, source_at
 
+HeaderTest = Callable[[list[str]], bool]
+
 ZIP_MAGIC = b"PK\x03\x04"
 _TOP_ROWS = 60
 _RULE = re.compile(r"[-=_*:+ ]*")
@@ -94,16 +96,25 @@ class Table:
 
 
 def _is_decoration(cells: list[str], width: int) -> bool:
-    comment = width > 1 and cells[0].startswith("#") and not any(cells[1:])
+    hashtag = len(cells) == width and cells[0][1:2].isalnum()
+    comment = width > 1 and cells[0].startswith("#") and not any(cells[1:]) and not hashtag
     return comment or bool(_RULE.fullmatch("".join(cells)))
 
 
-def tables_in(source: Source, options: InputOptions, known: Collection[str] = ()) -> list[Table]:
-    """The file's tables: one, or one for each sheet. `known` column names mark the header."""
+def tables_in(
+    source: Source,
+    options: InputOptions,
+    known: Collection[str] = (),
+    is_header: HeaderTest = lambda cells: False,
+) -> list[Table]:
+    """The file's tables: one, or one for each sheet.
+
+    The header is the first row that `is_header` is sure of, or else is told by `known` names.
+    """
     keys = {name_key(name) for name in known}
     head = source.head()
     if head.startswith(ZIP_MAGIC):
-        return _sheet_tables(source, options, keys)
+        return _sheet_tables(source, options, keys, is_header)
     text = codecs.getincrementaldecoder(options.encoding or "utf-8")().decode(head)
     if "\0" in text[:4]:
         raise Unreadable(not_decodable(options.encoding))
@@ -111,7 +122,7 @@ def tables_in(source: Source, options: InputOptions, known: Collection[str] = ()
     if not tops[","]:
         return []
     separator = max(SEPARATORS, key=lambda mark: _fit(tops[mark], keys))
-    line, header, _ = _header(tops[separator], keys)
+    line, header, _ = _header(tops[separator], keys, is_header)
     if len(header) == 1:
         separator = "\t"  # With one column, a comma is part of the text.
     new, every = (
@@ -147,13 +158,15 @@ def read_records(
             yield f"{table.place} {number}", {k: v for k, v in record.items() if k and v != ""}
 
 
-def _sheet_tables(source: Source, options: InputOptions, keys: set[str]) -> list[Table]:
+def _sheet_tables(
+    source: Source, options: InputOptions, keys: set[str], is_header: HeaderTest
+) -> list[Table]:
     from pds_stream.formats.workbooks import sheets
 
     tables = []
-    for name, rows in sheets(source, options.sheet).items():
+    for name, rows in sheets(source, options).items():
         if top := _top(rows()):
-            line, header, _ = _header(top, keys)
+            line, header, _ = _header(top, keys, is_header)
             place = f"{source.name} sheet {name} row"
             tables.append(Table(place, header, line, None, options, rows, rows))
     return tables
@@ -174,19 +187,20 @@ def _fit(top: list[Row], keys: set[str]) -> tuple[int, int, int]:
     return max((_known_in(cells, keys) for _, cells, _ in top), default=0), rows, width
 
 
-def _header(top: list[Row], keys: set[str]) -> Row:
+def _header(top: list[Row], keys: set[str], is_header: HeaderTest) -> Row:
     """The first row of words with known headings, or else the first row that is no title."""
     widest = max(sum(map(bool, cells)) for _, cells, _ in top)
 
     def likeness(row: Row) -> tuple[bool, bool, int, bool]:
         cells = row[1]
-        known = _known_in(cells, keys)
+        labels = any(cell.endswith(":") and not cell[-2:-1].isdigit() for cell in cells[:-1])
+        known = min(_known_in(cells, keys), 1 if labels else 2)  # As in "Incident:", "Haiyan".
         only_words = not any(_DATA.match(cell) for cell in cells)
         return (
             known > 0,
             known > 0 and only_words,
-            min(known, 2),
+            known,
             sum(map(bool, cells)) > 0.6 * widest,
         )
 
-    return max(top, key=likeness)
+    return next((row for row in top if is_header(row[1])), None) or max(top, key=likeness)

@@ -14,9 +14,15 @@ from pds_stream.records.events import EPOCH
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d/])")
 _NAMED_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _ANY_DATE = re.compile(
-    rf"\d{{4}}[/.-]\d\d?[/.-]\d|\d\d?[/.-]\d\d?[/.-]\d{{4}}|\d\d?/\d\d?/\d\d"
-    rf"|\d\d?[ -]{_NAMED_MONTH}[ ,-]+\d\d|{_NAMED_MONTH} \d\d?,? \d{{4}}",
+    rf"\d{{4}}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{{4}}|\d\d?/\d\d?/\d\d"
+    rf"|\d\d?[ -]{_NAMED_MONTH}[ ,-]+\d\d(?:\d\d)?|{_NAMED_MONTH} \d\d?,? \d{{4}}",
     re.IGNORECASE,
+)
+# 14.30, 14.30.15 and 1430H, after a date.
+_CLOCK_WITHOUT_COLONS = re.compile(
+    r"(?<=\d[ T])(?<!:\d\d )"
+    r"(?:(\d\d?)\.(\d\d)(?:\.(\d\d))?(?![\d.])|(\d\d)(\d\d) ?h(?:rs?|ours)?\b)",
+    re.I,
 )
 _COUNT = re.compile(r"\d+(?:[.,]\d+)?", re.ASCII)
 _OFFSET_FROM_UTC = re.compile(r"\b(?:UTC|GMT) ?(?=[+-]\d)")
@@ -44,6 +50,11 @@ _ZONE_HOURS = {name: hour for hour, names in _ZONES_BY_HOUR.items() for name in 
 
 def looks_dated(text: str) -> bool:
     return len(text) <= _LONGEST and bool(_ANY_DATE.match(text))
+
+
+def day_in(text: str) -> str:
+    """The first date among other words, or ""."""
+    return found[0] if (found := _ANY_DATE.search(text)) else ""
 
 
 class TimeReader:
@@ -75,13 +86,14 @@ class TimeReader:
         if text[4:5] != "-" and _COUNT.fullmatch(text):
             return _from_count(text)
         try:
-            return datetime.fromisoformat(text)
+            return _from_iso(text)
         except ValueError:
             if len(text) > _LONGEST:
                 raise
+        text = _CLOCK_WITHOUT_COLONS.sub(lambda c: ":".join(filter(None, c.groups())), text)
         text = _NUMERIC_DATE.sub(self._year_first, text, count=1)
         with suppress(ValueError):
-            return datetime.fromisoformat(text)
+            return _from_iso(text)
         return self._from_words(_OFFSET_FROM_UTC.sub("", text))
 
     def _from_words(self, text: str) -> datetime:
@@ -146,6 +158,12 @@ def _only_order(date: re.Match[str]) -> str | None:
     if second <= 12 < first <= 31:
         return "dmy"
     return "mdy" if first <= 12 < second <= 31 else None
+
+
+def _from_iso(text: str) -> datetime:
+    if text[13:14] in (".", ","):  # Python would take 14.30 for 0.3 s past 14:00.
+        raise ValueError(text)
+    return datetime.fromisoformat(text)
 
 
 def _from_count(text: str) -> datetime:

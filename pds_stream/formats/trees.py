@@ -1,5 +1,8 @@
 """A whole XML file as a tree, with no entities, no network and a bounded size."""
 
+import re
+from html.entities import name2codepoint
+
 from lxml import etree
 
 from pds_stream.formats.archives import ENTITIES_REFUSED
@@ -9,6 +12,9 @@ Element = etree._Element
 
 MAX_XML_BYTES = 30 * MEGABYTE
 MAX_NODES = 1_000_000
+_NAMED_CHARACTER = re.compile(
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot);)(\w{2,8});", re.S
+)
 
 
 def xml_tree(content: bytes, encoding: str | None = None) -> Element:
@@ -25,9 +31,14 @@ def xml_tree(content: bytes, encoding: str | None = None) -> Element:
         remove_pis=True,
     )
     try:
-        return etree.fromstring(text.encode(), parser)
+        return etree.fromstring(_NAMED_CHARACTER.sub(_numbered, text).encode(), parser)
     except etree.XMLSyntaxError as error:
         raise Unreadable(f"the XML is broken: {error.msg}") from None
+
+
+def _numbered(found: re.Match[str]) -> str:
+    """Feeds often use HTML's names, such as &nbsp;, which XML lacks."""
+    return f"&#{name2codepoint[found[1]]};" if found[1] in name2codepoint else found[0]
 
 
 def local_name(element: Element) -> str:

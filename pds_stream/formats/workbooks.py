@@ -11,6 +11,7 @@ import openpyxl
 from pds_stream.formats.archives import checked_archive, damage_reported
 from pds_stream.formats.cells import SHEET_ERRORS, whole
 from pds_stream.formats.delimited import Row
+from pds_stream.formats.options import InputOptions
 from pds_stream.formats.sources import Source, Unreadable
 
 _EXCEL_ROWS = 1_048_576
@@ -18,8 +19,9 @@ _EXCEL_ROWS = 1_048_576
 warnings.filterwarnings("ignore", module="openpyxl")  # About styles and the like, never values.
 
 
-def sheets(source: Source, wanted: str | None) -> dict[str, Callable[[], Iterator[Row]]]:
-    """The rows of the `wanted` sheet, or of every visible one, by the sheet's name."""
+def sheets(source: Source, options: InputOptions) -> dict[str, Callable[[], Iterator[Row]]]:
+    """The rows of the chosen sheet, or of every visible one, by the sheet's name."""
+    wanted, mark = options.sheet, "," if options.decimal == "comma" else "."
     archive = checked_archive(source)
     with damage_reported("XLSX"):
         book = openpyxl.load_workbook(archive, read_only=True, data_only=True, keep_links=False)
@@ -29,20 +31,20 @@ def sheets(source: Source, wanted: str | None) -> dict[str, Callable[[], Iterato
         chosen = [sheet for sheet in book.worksheets if sheet.title.lower() == wanted.lower()]
     if not chosen:
         raise Unreadable(f"pass --sheet with one of its sheets: {', '.join(book.sheetnames)}")
-    return {sheet.title: partial(_rows, sheet) for sheet in chosen}
+    return {sheet.title: partial(_rows, sheet, mark) for sheet in chosen}
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _rows(sheet: Any, decimal_mark: str) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
     with damage_reported("XLSX"):
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             if number > _EXCEL_ROWS:
                 raise Unreadable(f"a sheet has more than the limit of {_EXCEL_ROWS:,} rows")
             if values:
-                yield number, [_text(value) for value in values], None
+                yield number, [_text(value, decimal_mark) for value in values], None
 
 
-def _text(value: object) -> str:
+def _text(value: object, decimal_mark: str) -> str:
     if value is None or value in SHEET_ERRORS:
         return ""
     if isinstance(value, date | time):
@@ -50,5 +52,6 @@ def _text(value: object) -> str:
     if isinstance(value, float):
         text = repr(whole(value))
         # A fourth decimal keeps a true number from being taken for thousands.
-        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+        padding = "0" if text[-4:-3] == "." and "e" not in text else ""
+        return text.replace(".", decimal_mark) + padding
     return str(value).strip()

@@ -111,6 +111,8 @@ def _traces(
             if name:
                 current[name] = value
             if does != CLOSES:
+                if element == "trace" and nesting.events:
+                    yield nesting.take()
                 current = nesting.open(element)
             if does != OPENS:
                 current = nesting.close(element)
@@ -134,7 +136,7 @@ class _Nesting:
         self.events: list[Attributes] = []
         self.is_log = False
         self._trace: Attributes = {}
-        self._traces = 0
+        self._traces = self._number = 0
 
     def open(self, element: str) -> Attributes:
         if len(self.elements) >= MAX_DEPTH:
@@ -143,7 +145,7 @@ class _Nesting:
         self.current = {}
         if element == "trace":
             self._trace = self.current
-            self._traces += 1
+            self._traces = self._number = self._traces + 1
         elif element == "log":
             self.is_log = True
         return self.current
@@ -157,8 +159,12 @@ class _Nesting:
         return self.current
 
     def take(self) -> tuple[int, Attributes, list[Attributes]]:
-        events, self.events = self.events, []
-        return self._traces, self._trace, events
+        """Events that stand outside every trace come as trace 0."""
+        taken = self._number, self._trace, self.events
+        self.events = []
+        if all(element != "trace" for element, _ in self.elements):
+            self._number, self._trace = 0, {}
+        return taken
 
 
 class _TraceReader:

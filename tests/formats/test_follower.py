@@ -89,6 +89,15 @@ def test_a_line_with_no_time_is_stamped_on_entry_and_may_recur(follow, tmp_path)
     assert len({item.id for item in desk.items}) == 5
 
 
+def test_a_row_corrected_while_the_file_grows_is_sent(follow, tmp_path):
+    rows = HEADER + "".join(f"1,step {number},2013-11-10\n" for number in range(400))
+    append(log := tmp_path / "log.csv", rows)
+    desk = follow(log)
+    assert len(desk.poll()) == 400
+    log.write_text(rows.replace("step 200", "stop 200") + "1,last,2013-11-11\n")
+    assert desk.poll() == ["stop 200", "last"]
+
+
 def test_copies_rotated_before_the_start_are_history(follow, tmp_path):
     append(tmp_path / "log.jsonl.1", line("old"))
     append(tmp_path / "log-other.jsonl", line("unrelated"))

@@ -38,9 +38,9 @@ def mail(subject, body, **content):
 
 def test_text_keeps_its_id_however_it_is_saved_or_named(read):
     [plain] = read("a.txt", f"Peñafrancia\n{NEWS}")
-    [other] = read("sitrep 2013-11-10.txt", f"\ufeffPen\u0303afrancia  \r\n{NEWS}\r\n\r\n")
+    [other] = read("sitrep 4.txt", f"\ufeffPen\u0303afrancia  \r\n{NEWS}\r\n\r\n")
     assert (other.id, other.text) == (plain.id, plain.text)
-    assert other.time == MOMENT.replace(hour=0)
+    assert read("sitrep 2013-11-10.txt", NEWS)[0].time == MOMENT.replace(hour=0)
     assert read("b.txt", f"Date: 10 Nov 2013 02:00\n\n{NEWS}")[0].time == MOMENT
     assert read("c.txt", NEWS, time=MOMENT, incident="haiyan")[0].incident == "haiyan"
     with pytest.raises(PdsError, match="--encoding"):

@@ -9,17 +9,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pds_stream.errors import PdsError
-from pds_stream.formats.columns import usual_headings
 from pds_stream.formats.detection import format_of, glimpse, read_source
 from pds_stream.formats.inputs import timed, unreadable
 from pds_stream.formats.json_events import is_spread
 from pds_stream.formats.live.cursor import Cursor
-from pds_stream.formats.live.stamper import LiveStamper
 from pds_stream.formats.live.tail import Tail
 from pds_stream.formats.options import InputOptions, Item
+from pds_stream.formats.rows import event_tables
 from pds_stream.formats.scratch import in_time_order
 from pds_stream.formats.sources import GZIP_MAGIC, Source, blamed_on, files_in, source_at
-from pds_stream.formats.tables import tables_in
+from pds_stream.formats.stampers import FileStamper, tied_to_its_file
 from pds_stream.records.windows import Recent
 
 SETTLE_SECONDS = 2.0
@@ -125,21 +124,20 @@ class FileWatch:
     def _read(
         self, source: Source, seen: _Seen, after: datetime | None
     ) -> Iterator[tuple[datetime, Item]]:
-        options = self._options
-        # A rotated copy's name hides its format, which is the file's own.
-        named = source if self._path.is_dir() else replace(source, name=self._path.name)
-        kind = format_of(named, options)
+        # A rotated copy's name must change neither its format nor its date.
+        named = source if self._path.is_dir() else replace(source, name=source_at(self._path).name)
+        kind = format_of(named, self._options)
         if self._grows_by_lines(source, kind):
             items = self._new_rows(source, kind, seen)
         elif self._is_still(seen, SETTLE_SECONDS):
-            items = self._whole(source, kind, seen)
+            items = self._whole(named, kind, seen)
         else:
             return
         for time, item in timed(items, kind, self._now()):
             yield max(time, after or time), item
 
     def _whole(self, source: Source, kind: str, seen: _Seen) -> Iterator[Item]:
-        yield from read_source(source, kind, self._options, self._stamper())
+        yield from read_source(source, kind, self._options, self._stamper(kind))
         self.marks[_key(source.path)], seen.done = seen.state, True
 
     def _new_rows(self, source: Source, kind: str, seen: _Seen) -> Iterator[Item]:
@@ -154,11 +152,11 @@ class FileWatch:
             return
         tail = self._tails.get(path)
         if tail is None or not tail.still_fits(source):
-            tail = Tail(self._stamper())
+            tail = Tail(self._stamper(kind))
         self._tails.put(path, tail)
         separator = None
         if kind == "csv":
-            tables = tables_in(source, self._options, usual_headings(self._options.columns))
+            tables = event_tables(source, self._options)
             separator = tables[0].separator if tables else ","
         part = tail.advance(source, separator, finished)
         if part.end != part.start:
@@ -182,14 +180,15 @@ class FileWatch:
     def _now(self) -> datetime:
         return datetime.fromtimestamp(self._clock(), UTC)
 
-    def _stamper(self) -> LiveStamper:
-        return LiveStamper(self._now, self._is_first_file)
+    def _stamper(self, kind: str) -> FileStamper:
+        return FileStamper(kind, self._options, self._json_id, self._now)
 
-    def _is_first_file(self, opening_id: str) -> bool:
+    def _json_id(self, opening: str, id_: str) -> str:
+        """The first file has the ids that it has when read alone. Later ones must differ."""
         name = f"first event {_key(self._path)}"
         if self._cursor.mark(name) is None:
-            self._cursor.save((), {name: opening_id})
-        return self._cursor.mark(name) == opening_id
+            self._cursor.save((), {name: opening})
+        return id_ if self._cursor.mark(name) == opening else tied_to_its_file(opening, id_)
 
 
 def _key(path: Path) -> str:

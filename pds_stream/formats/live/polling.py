@@ -19,8 +19,8 @@ from pds_stream.formats.live.cursor import Cursor
 from pds_stream.formats.options import InputOptions, Item
 from pds_stream.formats.scratch import in_time_order
 from pds_stream.formats.sources import MEGABYTE, Source, Unreadable, blamed_on
+from pds_stream.formats.stampers import FileStamper
 from pds_stream.records.messages import stable_id
-from pds_stream.records.stamping import Stamper
 
 MAX_REPLY_BYTES = 30 * MEGABYTE
 MAX_WAIT_SECONDS = 3_600.0
@@ -91,7 +91,7 @@ class FeedWatch:
         if kind not in _FEED_FORMATS and not self._options.format:
             # A sign-in page or an error page must not become a report.
             raise Unreadable(f"the reply is {kind}, not a feed; --input-format {kind} accepts it")
-        items = read_source(reply, kind, self._options, Stamper())
+        items = read_source(reply, kind, self._options, FileStamper(kind, self._options))
         yield from in_time_order(timed(items, kind, datetime.fromtimestamp(self._clock(), UTC)))
         self.marks[self._key] = json.dumps(conditions)
 

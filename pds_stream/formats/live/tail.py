@@ -2,13 +2,14 @@
 
 import csv
 import json
+import zlib
 from dataclasses import replace
 
-from pds_stream.formats.sources import Source
+from pds_stream.formats.sources import MEGABYTE, Source
 from pds_stream.records.events import MAX_EVENT_BYTES
 from pds_stream.records.stamping import Stamper
 
-_EDGE_BYTES = 1_024
+_EDGE_BYTES = MEGABYTE
 _MAX_OPEN_LINES = 100
 
 
@@ -17,7 +18,7 @@ class Tail:
         self.stamper = stamper
         self.offset = 0
         self._line = 1
-        self._edges = b""
+        self._edges = 0
 
     def still_fits(self, source: Source) -> bool:
         """Whether the file has only grown, as far as the two ends of the part read can show."""
@@ -46,12 +47,12 @@ class Tail:
         self._edges = self._read_edges(source)
         return part
 
-    def _read_edges(self, source: Source) -> bytes:
+    def _read_edges(self, source: Source) -> int:
         size = min(_EDGE_BYTES, self.offset)
         with source.path.open("rb") as file:
             top = file.read(size)
             file.seek(self.offset - size)
-            return top + file.read(size)
+            return zlib.crc32(top + file.read(size))
 
 
 def _is_whole_object(line: bytes) -> bool:
