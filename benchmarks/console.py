@@ -7,6 +7,7 @@ import tempfile
 import time
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import click
@@ -49,26 +50,38 @@ def events(start, stop):
             yield {"type": "action", "time": moment, "target": town, **step}
 
 
-def milliseconds(work):
+def milliseconds(work, prepare=lambda: None):
     times = []
     for _ in range(15):
+        prepare()
         started = time.perf_counter()
         work()
         times.append(1000 * (time.perf_counter() - started))
     return statistics.median(times)
 
 
+def look(console, view, query):
+    console.http.get(f"/api/{view}", params=query).raise_for_status()
+
+
 def time_views(console):
+    """Styles are kept until the next decision, so they are timed just after one as well."""
+
+    def decide():
+        console.feed(
+            {
+                "type": "action",
+                "commander": "ops",
+                "episode": "e0",
+                "action": "survey",
+                "time": START.isoformat(),
+            }
+        )
+
     [spot, *_] = console.get("situation")["spots"]
     views = VIEWS | {"figure": VIEWS["figure"] | {"place": spot["place"]["id"]}}
-    return {
-        view: milliseconds(
-            lambda view=view, query=query: console.http.get(
-                f"/api/{view}", params=query
-            ).raise_for_status()
-        )
-        for view, query in views.items()
-    }
+    times = {view: milliseconds(partial(look, console, view, q)) for view, q in views.items()}
+    return times | {"new styles": milliseconds(partial(look, console, "styles", {}), decide)}
 
 
 def store(console, start, stop):
@@ -93,7 +106,7 @@ def main(reports):
         time.sleep(5)
         beside = time_views(console)
     print(f"{'median ms':12}{reports // 10:>10,}{reports:>10,}{'ratio':>8}{'20 stalled':>12}")
-    for view in VIEWS:
+    for view in small:
         ratio = large[view] / small[view]
         print(f"{view:12}{small[view]:10.1f}{large[view]:10.1f}{ratio:8.2f}{beside[view]:12.1f}")
 

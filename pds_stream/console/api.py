@@ -130,7 +130,9 @@ def post_playback(call: Call, query: Steering) -> Playback:
 
 def get_stream(call: Call, query: StreamQuery) -> StreamingResponse:
     """Server-sent events: each message as `message`, and `update` when the views have changed."""
-    after = call.look(_last_message) if query.after is None else query.after
+    last = call.look(_last_message)
+    # An id beyond the last is from another history, and would hide all that is new in this one.
+    after = last if query.after is None else min(query.after, last)
     return StreamingResponse(_stream(call, after), media_type="text/event-stream")
 
 

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import structs
 
 from pds_stream.console.database import open_database, scrub
+from pds_stream.errors import PdsError
 from pds_stream.reading.parser import parse_documents
 from pds_stream.records.events import Document, Event, Reconfiguration
 from pds_stream.records.packing import pack
@@ -18,9 +19,11 @@ from pds_stream.settings.configuration import changed_settings
 from pds_stream.settings.engine import Settings
 from pds_stream.settings.kafka import KafkaSettings
 from pds_stream.stream.client import Placed, Positions, follow_journal, publish
+from pds_stream.stream.connection import explained, open_admin
 from pds_stream.stream.envelope import seal, unseal
 from pds_stream.stream.history import Opening, opening
 from pds_stream.stream.journal import Entry
+from pds_stream.stream.topics import find_topics
 
 LOG_VERSION = 1
 _BATCH = 64
@@ -39,6 +42,9 @@ class Log(Protocol):
 
     def follow(self, positions: Positions, stop: threading.Event) -> Iterator[list[Placed[Entry]]]:
         """Batches from `positions` on. Empty ones while idle."""
+
+    def identity(self) -> str:
+        """What tells this log from another of the same name."""
 
     def opening(self) -> Opening:
         """What a reader from the start needs besides the entries."""
@@ -66,6 +72,7 @@ class EmbeddedLog:
         self._settings = changed_settings(settings)
         self._recorded: dict[str, dict[str, object]] = {}
         self._grown = threading.Condition()
+        self._closed = False
 
     def append(self, events: Sequence[Event]) -> None:
         rows = []
@@ -75,8 +82,11 @@ class EmbeddedLog:
             else:
                 entry = Entry(event, settings=self._recorded.get(event.team, self._settings))
                 rows.append((event.team, getattr(event, "commander", None), seal(entry)))
-        with self._grown, self._database:
-            self._database.executemany("INSERT INTO log VALUES (NULL, ?, ?, ?)", rows)
+        with self._grown:
+            if self._closed:
+                raise PdsError("The log has just closed, and nothing was stored. Try again.")
+            with self._database:
+                self._database.executemany("INSERT INTO log VALUES (NULL, ?, ?, ?)", rows)
             self._grown.notify_all()
 
     def follow(self, positions: Positions, stop: threading.Event) -> Iterator[list[Placed[Entry]]]:
@@ -90,11 +100,22 @@ class EmbeddedLog:
             yield [Placed(self.name, 0, row[0], e) for row, e in zip(rows, entries, strict=True)]
             offset = rows[-1][0] + 1 if rows else offset
 
+    def identity(self) -> str:
+        return self.name
+
+    def reaches(self, positions: Positions) -> bool:
+        """False where this is an older copy of the log that was read that far, or a new one."""
+        with self._grown:
+            [last] = self._database.execute("SELECT MAX(seq) FROM sqlite_sequence").fetchone()
+        return positions.get((self.name, 0), 0) <= int(last or 0) + 1
+
     def opening(self) -> Opening:
         return Opening()
 
     def backlog(self, positions: Positions) -> int:
         with self._grown:
+            if self._closed:
+                return 0
             [last] = self._database.execute("SELECT MAX(offset) FROM log").fetchone()
         return max(0, (last or 0) + 1 - positions.get((self.name, 0), 1))
 
@@ -107,6 +128,7 @@ class EmbeddedLog:
 
     def close(self) -> None:
         with self._grown:
+            self._closed = True
             self._database.close()
 
 
@@ -124,6 +146,12 @@ class KafkaLog:
         for batch in follow_journal(self._kafka, positions, stop):
             for start in range(0, len(batch) or 1, _BATCH):
                 yield batch[start : start + _BATCH]
+
+    def identity(self) -> str:
+        journal = find_topics(self._kafka).journal.name
+        with explained(self._kafka), open_admin(self._kafka) as admin:
+            [topic] = admin.describe_topics([journal])
+        return str(topic.get("topic_id"))
 
     def opening(self) -> Opening:
         return opening(self._kafka)
@@ -143,7 +171,10 @@ def _parsed(entries: list[Entry]) -> list[Entry]:
     waiting = [at for at, entry in enumerate(entries) if isinstance(entry.event, Document)]
     if waiting and all(entries[at].settings == entries[0].settings for at in waiting):
         documents = [entry.event for entry in entries if isinstance(entry.event, Document)]
-        parses = parse_documents(documents, msgspec.convert(entries[0].settings, Settings))
+        try:
+            parses = parse_documents(documents, msgspec.convert(entries[0].settings, Settings))
+        except Exception:  # The fold parses them singly, and so finds the one to blame.
+            return entries
         for at, parse in zip(waiting, parses, strict=True):
             entries[at] = structs.replace(entries[at], parse=pack(parse))
     return entries

@@ -1,5 +1,6 @@
 """History in SQLite: full text, messages and every figure's past, which the core does not keep."""
 
+import uuid
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
-from pds_stream.advice.shelf import subject
+from pds_stream.advice.shelf import subject, weight
 from pds_stream.console.database import open_database, scrub
 from pds_stream.records import events
 from pds_stream.records.messages import Message, Rejected
@@ -21,11 +22,12 @@ Partition = tuple[str, int]
 
 _SCHEMA = """
     CREATE TABLE reports (team, id, document BLOB, reading BLOB, PRIMARY KEY (team, id));
-    CREATE TABLE claims (team, incident, place, measure, document, position INTEGER);
-    CREATE INDEX claims_by_subject ON claims (team, incident, place, measure);
     CREATE TABLE struck (team, document, claim);
     CREATE INDEX struck_by_document ON struck (team, document);
-    CREATE TABLE changes (number INTEGER PRIMARY KEY, team, subject, time, change BLOB);
+    CREATE TABLE changes (
+        number INTEGER PRIMARY KEY, team, subject, cause, weight REAL, time, change BLOB
+    );
+    CREATE INDEX changes_by_cause ON changes (team, cause, weight);
     CREATE INDEX changes_by_team ON changes (team);
     CREATE INDEX changes_by_subject ON changes (team, subject);
     CREATE TABLE messages (
@@ -48,16 +50,28 @@ _SCHEMA = """
     CREATE TABLE tallies (team, type, count INTEGER, PRIMARY KEY (team, type));
     CREATE TABLE positions (stage, topic, partition, offset, PRIMARY KEY (stage, topic, partition));
     CREATE TABLE snapshots (team PRIMARY KEY, payload BLOB, resume INTEGER);
-    CREATE TABLE skipped (partition, offset)
+    CREATE TABLE skipped (partition, offset);
+    CREATE TABLE labels (name PRIMARY KEY, value)
 """
 _PERSONAL = ("messages", "verdicts", "steps", "episodes", "commanders")
 
 
 class Projection:
-    """Writes are committed by `advance`, together with the positions that they reach."""
+    """Writes are committed by `advance`, together with the positions that they reach.
+
+    `run` names this history, so that a browser can tell it from another at the same address.
+    """
 
     def __init__(self, path: Path) -> None:
         self._database = open_database(path, _SCHEMA, PROJECTION_VERSION, durable=False)
+        self.run = self.label("run", uuid.uuid4().hex)
+
+    def label(self, name: str, value: str) -> str:
+        """The value first given under this name."""
+        self.rows("INSERT OR IGNORE INTO labels VALUES (?, ?)", name, value)
+        self._database.commit()
+        [[first]] = self.rows("SELECT value FROM labels WHERE name = ?", name)
+        return str(first)
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         return self._database.execute(sql, values).fetchall()
@@ -72,7 +86,8 @@ class Projection:
             event.type,
         )
         for change in step.changes:
-            self._insert("changes", None, team, subject(change), _iso(event.time), pack(change))
+            about = subject(change), event.id, weight(change), _iso(event.time)
+            self._insert("changes", None, team, *about, pack(change))
         for message in step.messages:
             self.record_message(message)
         match event:
@@ -107,11 +122,6 @@ class Projection:
             return
         for superseded in document.supersedes:
             self._insert("struck", team, superseded, None)
-        moved = (change.after.incident for change in step.changes if change.after)
-        incident = report.incident or next(moved, None) or ""
-        for position, claim in enumerate(() if report.reading.copy_of else report.reading.claims):
-            place = claim.location.id if claim.location else ""
-            self._insert("claims", team, incident, place, claim.measure, document.id, position)
 
     def _record_step(self, event: events.EpisodeEvent) -> None:
         who = event.team, event.commander

@@ -20,6 +20,7 @@ from pds_stream.team import Team
 
 _SAVE_EVERY = 5_000
 _RETRY_SECONDS = 3.0
+_DRAINED_SECONDS = 10.0
 _log = logging.getLogger(__name__)
 
 
@@ -43,6 +44,7 @@ class Station:
         self._skipped: set[tuple[int, int]] = set()
         self._unsaved: dict[str, int] = {}
         self._since_saved = 0
+        self._last_fed = time.monotonic()
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="fold", daemon=True)
         self.recovering = True
@@ -72,7 +74,7 @@ class Station:
                 self._recover()
                 for batch in self.log.follow(dict(self._folded), self._stop):
                     with self.lock:
-                        self._fold(batch)
+                        self._fold_whole(batch)
                     time.sleep(0.001)  # A lock is not fair: give waiting views their turn.
                 with self.lock:
                     self._save()
@@ -87,10 +89,16 @@ class Station:
 
     def _recover(self) -> None:
         self.recovering = True
+        identity = self.log.identity()
         opening = None if self._projected else self.log.opening()
         with self.lock:
             projection = self.projection
             projection.roll_back()
+            if projection.label("log", identity) != identity:
+                raise PdsError(
+                    "These views are of an earlier journal with the same prefix. "
+                    "Remove views.sqlite, or give another --data."
+                )
             if opening:
                 for name, (payload, resume) in opening.teams.items():
                     projection.save(name, seal(payload), resume)
@@ -103,6 +111,20 @@ class Station:
             self._skipped = set(projection.rows("SELECT * FROM skipped"))
             self._folded = projection.positions("saved")
             self._projected = projection.positions("projected")
+            self._last_fed, self.recovering = time.monotonic(), self._is_behind()
+
+    def _is_behind(self) -> bool:
+        """Whether the teams have yet to reach what the views have already shown."""
+        behind = any(self._folded.get(p, 0) < offset for p, offset in self._projected.items())
+        # An erasure can remove the log's last entries, and then the rest never comes.
+        return behind and time.monotonic() - self._last_fed < _DRAINED_SECONDS
+
+    def _fold_whole(self, batch: Sequence[Placed[Entry]]) -> None:
+        try:
+            self._fold(batch)
+        except Exception:
+            self.recovering = True  # No view may see a team that was left half changed.
+            raise
 
     def _fold(self, batch: Sequence[Placed[Entry]]) -> None:
         for placed in batch:
@@ -111,8 +133,8 @@ class Station:
             if not settled and (placed.partition, placed.offset) not in self._skipped:
                 self._apply(placed, new=placed.offset >= self._projected.get(partition, 0))
             self._folded[partition] = placed.offset + 1
-        caught_up = all(self._folded.get(p, 0) >= offset for p, offset in self._projected.items())
         if batch:
+            self._last_fed = time.monotonic()
             reached = {p: max(o, self._projected.get(p, 0)) for p, o in self._folded.items()}
             self._projected = self._projected | reached
             self.projection.advance("projected", reached)
@@ -121,7 +143,7 @@ class Station:
         if erasures or self._since_saved >= _SAVE_EVERY:
             self._save(erasures)
         if batch or self.problem or self.recovering:
-            self.problem, self.recovering = None, bool(batch) and not caught_up
+            self.problem, self.recovering = None, self._is_behind()
             self.version += 1
 
     def _apply(self, placed: Placed[Entry], new: bool) -> None:

@@ -10,7 +10,7 @@ from openapi_spec_validator import validate
 from pds_stream import Engine, Settings
 from pds_stream.console.coast import Box, land
 from pds_stream.console.guard import MAX_BODY_BYTES
-from pds_stream.console.logs import EmbeddedLog
+from pds_stream.console.logs import EmbeddedLog, KafkaLog
 from pds_stream.console.station import Station
 from pds_stream.records.events import Action
 from pds_stream.stream.client import publish
@@ -171,6 +171,50 @@ def test_an_event_that_breaks_its_team_is_rejected_and_the_rest_go_on(tmp_path, 
     assert "poison" not in {step.action for step in advised}
 
 
+def test_views_that_are_ahead_of_a_restored_log_are_refused(serve, cli):
+    first = serve()
+    first.feed(ACTION, ACTION)
+    first.kill()
+    for path in first.data.glob("log.sqlite*"):
+        path.unlink()
+    assert "remove views.sqlite" in cli("serve", "--port", "0", "--data", first.data).stderr
+
+
+def test_a_snooze_hides_ordinary_alerts_from_one_commander_until_it_ends(console):
+    def road(town, hour):
+        text, time = f"The road to {town} is blocked.", f"2013-11-09T{hour:02}:00:00Z"
+        return {"type": "document", "source": "Police", "text": text, "time": time}
+
+    def alerts(commander):
+        return console.get("now", commander=commander, team="snooze")["alerts"]
+
+    start = {"time": "2013-11-09T01:00:00Z"}
+    console.feed(ACTION | start | {"commander": "deputy"}, road("Palo", 1), team="snooze")
+    snooze = {"type": "feedback", "commander": "ops", "verdict": "snoozed", **start}
+    snooze["recommendation"] = alerts("ops")[0]["id"]
+    console.feed(snooze, road("Ormoc", 2), team="snooze")
+    assert (len(alerts("ops")), len(alerts("deputy"))) == (0, 2)
+    console.feed(road("Guiuan", 6), team="snooze")
+    assert len(alerts("ops")) == 3
+
+
+def test_the_situation_opens_on_the_live_incident_with_its_own_countrys_totals(console):
+    reports = [
+        ("quake", "10-15", "900 people were killed in Bohol."),
+        ("storm", "11-08", "5 people were killed in Ormoc. Tacloban and Palo are flooded."),
+        ("storm", "11-09", "Vietnam reports 13 dead."),
+        ("storm", "11-09", "8 people were injured in the Philippines."),
+    ]
+    events = (
+        {"type": "document", "incident": name, "time": f"2013-{day}T00:00:00Z", "text": text}
+        for name, day, text in reports
+    )
+    console.feed(*events, team="live")
+    view = console.get("situation", team="live")
+    assert view["incident"] == "storm"
+    assert [spot["place"]["name"] for spot in view["spots"] if spot["whole"]] == ["Philippines"]
+
+
 def test_a_log_of_format_1_keeps_opening(serve, tmp_path):
     (tmp_path / "data").mkdir()
     stored = Path(__file__).with_name("log-1.sqlite").read_bytes()
@@ -188,6 +232,19 @@ def test_the_map_has_land_where_there_is_land():
     inland_leyte, leyte_gulf = (124.85, 11.0), (125.4, 10.85)
     assert any(outline.contains_point(inland_leyte) for outline in outlines)
     assert not any(outline.contains_point(leyte_gulf) for outline in outlines)
+
+
+def test_views_of_another_journal_are_not_folded_into(tmp_path, kafka):
+    log = KafkaLog(kafka)
+    other = KafkaLog(msgspec.structs.replace(kafka, prefix=f"{kafka.prefix}-other"))
+    assert log.identity() == log.identity() != other.identity()
+    station = Station(other, tmp_path, Settings())
+    station.projection.label("log", log.identity())
+    station.start()
+    until(lambda: station.problem, "the refusal")
+    station.stop()
+    assert "earlier journal" in station.problem
+    assert station.recovering
 
 
 def test_on_kafka_it_starts_from_the_daemons_snapshot_once_retention_has_struck(

@@ -164,11 +164,56 @@ def test_the_replay_plays_pauses_and_goes_back_on_a_phone(page, serve):
         expect(panel(page, landmark)).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, name
     page.get_by_label("Time").fill("5")
-    expect(page.locator("#time")).to_contain_text("2013-10-15")
+    expect(page.locator("#time")).to_contain_text("15 Oct 2013")
     press(page, "Play")
     until(lambda: console.count() > 6, "playing")
     press(page, "Pause")
     expect(page.locator("#play")).to_have_text("Play")
+
+
+def test_figures_keep_their_own_wording_and_an_old_toll_leaves_the_alerts(page, console):
+    console.feed(
+        report("homes", 0, "Agency", "About 188,000 houses were damaged or destroyed."),
+        report("many", 2, "Agency", "Thousands of people are displaced."),
+        report("families", 4, "Mayor", "700 families were displaced in Palo."),
+        report("first", 6, "Police", "300 people are dead in Ormoc. The road to Ormoc is blocked."),
+        report("second", 30, "Police", "The death toll in Ormoc has risen to 950."),
+        team="wording",
+    )
+    page.add_init_script("""localStorage["pds-session"] ??= '{"team": "wording"}'""")
+    page.goto(console.url)
+    alerts = panel(page, "Alerts")
+    expect(alerts).to_contain_text("950 dead")
+    expect(alerts).to_contain_text("Road closed")
+    expect(alerts).not_to_contain_text("300 dead")
+    press(panel(page, "What to read").get_by_role("listitem").filter(has_text="950"), "as read")
+    expect(panel(page, "What to read")).not_to_contain_text("950")
+    visit(page, "Situation")
+    expect(page.locator(".tile", has_text="188,000")).to_contain_text("damaged or destroyed")
+    expect(page.locator(".tile", has_text="displaced").first).to_contain_text("thousands")
+    press(page.get_by_role("row", name="Palo"), "700 families displaced")
+    expect(page.locator("dialog blockquote")).to_contain_text("700 families")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="700 families displaced").last).to_be_focused()
+
+
+def test_a_browser_lets_go_of_what_has_ended_and_of_another_run(page, console):
+    console.feed(decision("Palo", "survey", "Palo"), team="memory")
+    page.add_init_script("""localStorage["pds-session"] ??= '{"team": "memory"}'""")
+    page.goto(console.url)
+    expect(page.locator("#commander")).to_have_value("ops")
+    page.locator("#episode").select_option("Palo")
+    console.feed({**decision("Bogo", "survey", "Bogo"), "commander": "deputy"}, team="memory")
+    expect(page.locator("#commander")).to_contain_text("deputy")
+    expect(page.locator("#commander")).to_have_value("ops")
+    console.feed({"type": "outcome", "commander": "ops", "episode": "Palo"}, team="memory")
+    expect(page.locator("#episode")).to_have_value("general")
+    console.feed({"type": "erasure", "commander": "ops"}, team="memory")
+    expect(page.locator("#commander")).to_have_value("deputy")
+    page.evaluate("""localStorage["pds-session"] = '{"run": "another", "commander": "ghost"}'""")
+    page.reload()
+    expect(panel(page, "Next steps")).to_be_visible()
+    expect(page.locator("#commander")).not_to_contain_text("ghost")
 
 
 def test_signing_in_dropping_a_file_and_losing_the_server(page, serve, cli, tmp_path):

@@ -129,7 +129,13 @@ def _station(data: Path, config: Configuration, on_kafka: bool, stack: ExitStack
         raise PdsError(
             f"Another console is using {folder}. Give this one its own --data."
         ) from None
-    log = (
-        KafkaLog(config.kafka) if on_kafka else EmbeddedLog(folder / "log.sqlite", config.settings)
-    )
-    return Station(log, folder, config.settings)
+    if on_kafka:
+        return Station(KafkaLog(config.kafka), folder, config.settings)
+    log = EmbeddedLog(folder / "log.sqlite", config.settings)
+    station = Station(log, folder, config.settings)
+    if not log.reaches(station.projection.positions("projected")):
+        raise PdsError(
+            f"{folder / 'views.sqlite'} is ahead of the log, so new events would go unread. "
+            "After restoring log.sqlite, remove views.sqlite: it is rebuilt from the log."
+        )
+    return station

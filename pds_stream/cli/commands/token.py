@@ -18,6 +18,8 @@ def command(team: str, data: Path, revoke: bool) -> None:
     """
     from pds_stream.console.tokens import Tokens
 
+    if not team.strip():
+        raise click.BadParameter("a team needs a name, such as `default`.", param_hint="TEAM")
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     tokens = Tokens(data)
     click.echo(f"Tokens revoked: {tokens.revoke(team)}" if revoke else tokens.create(team))

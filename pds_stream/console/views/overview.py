@@ -16,8 +16,13 @@ class OverviewQuery(Struct):
 
 
 class Overview(Struct):
-    """`episodes` are the open ones of the commander asked for, or of the one who acted last."""
+    """`episodes` are the open ones of the commander asked for, or of the one who acted last.
 
+    `run` changes whenever the history is another, as when a replay goes back.
+    """
+
+    run: str
+    timezone: str
     team: str
     commanders: list[str]
     episodes: list[str]
@@ -36,6 +41,8 @@ def overview(scope: Scope, query: OverviewQuery) -> Overview:
     commander = query.commander or next(iter(commanders), None)
     episodes = scope.rows("episode", "episodes", f"AND commander = ? {latest}", commander, _LISTED)
     return Overview(
+        run=scope.run,
+        timezone=scope.team.settings.timezone,
         team=scope.team.name,
         commanders=commanders,
         episodes=[name for [name] in episodes],

@@ -5,6 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 from starlette.exceptions import HTTPException
 
+from pds_stream.belief.measures import filed_under
 from pds_stream.console.views.scope import Scope
 from pds_stream.formats.out.escaping import web_link
 from pds_stream.records.claims import Claim
@@ -66,9 +67,14 @@ def heading_of(document: Document) -> Heading:
     return Heading(document.id, document.time, document.source, document.title, link)
 
 
+def _names_of(position: int, claim: Claim) -> set[int | str | None]:
+    """Each way that a retraction can name the claim."""
+    return {None, position, claim.measure, filed_under(claim)}
+
+
 def statements_of(scope: Scope, document: Document, reading: Reading) -> list[Statement]:
     heading, struck = heading_of(document), scope.struck(document.id)
     return [
-        Statement(heading, position, claim, not struck.isdisjoint({None, position, claim.measure}))
+        Statement(heading, position, claim, not struck.isdisjoint(_names_of(position, claim)))
         for position, claim in enumerate(reading.claims)
     ]

@@ -16,6 +16,10 @@ class Scope:
     _projection: Projection
     notice: str = ""
 
+    @property
+    def run(self) -> str:
+        return self._projection.run
+
     def rows(self, columns: str, table: str, rest: str = "", *values: object) -> list[Any]:
         """This team's rows, and never another's. `rest` goes on from its WHERE clause."""
         select = f"SELECT {columns} FROM {table} WHERE team = ? {rest}"

@@ -7,7 +7,8 @@ from msgspec import Struct
 from starlette.responses import Response
 
 from pds_stream.advice.shelf import belief_key
-from pds_stream.belief.beliefs import severity
+from pds_stream.belief.beliefs import severity, urgency
+from pds_stream.belief.measures import filed_under
 from pds_stream.console.views.reports import Statement, statements_of
 from pds_stream.console.views.scope import Scope
 from pds_stream.formats.out import situation as exports
@@ -18,8 +19,9 @@ from pds_stream.records.packing import unpack
 from pds_stream.records.places import Place
 
 PLACES_SHOWN = 150
-_POINTS_SHOWN, _STATEMENTS_SHOWN, _SOURCES_SHOWN = 100, 60, 10
+_POINTS_SHOWN, _SOURCES_CITED = 100, 5
 _SILENCE = timedelta(hours=48)
+_LIVE = timedelta(hours=24)
 _HARD_HIT = 1.5
 
 
@@ -28,9 +30,13 @@ class SituationQuery(Struct):
 
 
 class Spot(Struct):
-    """A hard-hit place is `silent` once none of its beliefs has been renewed for 48 hours."""
+    """A hard-hit place is `silent` once none of its beliefs has been renewed for 48 hours.
+
+    The `whole` one holds the incident's totals: it is its main country, or has no place.
+    """
 
     place: Place | None
+    whole: bool
     severity: float
     updated: datetime
     silent: bool
@@ -67,66 +73,83 @@ class BriefingQuery(Struct):
 
 
 def situation(scope: Scope, query: SituationQuery) -> SituationView:
-    """The worst-hit places of one incident; by default the gravest incident."""
+    """The worst-hit places of one incident; by default the gravest that is still in the news."""
     beliefs = scope.team.memory.situation()
     incidents = list(dict.fromkeys(belief.incident or "" for belief in beliefs))
-    incident = query.incident if query.incident in incidents else next(iter(incidents), None)
+    incident = query.incident if query.incident in incidents else _live_incident(beliefs)
     places: dict[Place | None, list[Belief]] = {}
     for belief in beliefs:
         if (belief.incident or "") == incident:
             places.setdefault(belief.place, []).append(belief)
-    spots = [_spot(place, held, scope.team.now) for place, held in places.items()]
-    spots.sort(key=lambda spot: -spot.severity)
+    spots = [_spot(scope, place, held) for place, held in places.items()]
+    spots.sort(key=_standing, reverse=True)
     return SituationView(incidents, incident, spots[:PLACES_SHOWN], len(spots))
 
 
-def _spot(place: Place | None, beliefs: list[Belief], now: datetime) -> Spot:
+def _live_incident(beliefs: list[Belief]) -> str | None:
+    """Last month's disaster may have the higher toll, for now. `beliefs` come worst first."""
+    latest = max((belief.updated for belief in beliefs), default=EPOCH)
+    live = {belief.incident for belief in beliefs if latest - belief.updated < _LIVE}
+    return next((belief.incident or "" for belief in beliefs if belief.incident in live), None)
+
+
+def _spot(scope: Scope, place: Place | None, beliefs: list[Belief]) -> Spot:
     harm = severity({belief.measure: belief for belief in beliefs})
     updated = max(belief.updated for belief in beliefs)
-    return Spot(place, harm, updated, harm >= _HARD_HIT and now - updated > _SILENCE, beliefs)
+    silent = harm >= _HARD_HIT and scope.team.now - updated > _SILENCE
+    return Spot(place, _is_whole(scope, beliefs[0]), harm, updated, silent, beliefs)
+
+
+def _standing(spot: Spot) -> tuple[bool, float, float]:
+    """Among places hit alike, those that are cut off or in need come first."""
+    return spot.whole, spot.severity, urgency({belief.measure: belief for belief in spot.beliefs})
+
+
+def _is_whole(scope: Scope, belief: Belief) -> bool:
+    """Another country that was hit as well is one place among the rest."""
+    if belief.place is None or belief.place.kind != "country":
+        return belief.place is None
+    total, _ = scope.team.memory.filed(belief.incident or "", "", belief.measure)
+    return total is not None and total.place == belief.place
 
 
 def figure(scope: Scope, query: FigureQuery) -> FigureView:
     """One belief, its material changes, and the latest claims for and against it."""
-    key = "|".join([query.incident, query.place, query.measure])
-    beliefs = scope.team.memory.situation(query.incident or None)
-    belief = next((belief for belief in beliefs if belief_key(belief) == key), None)
+    belief, filed = scope.team.memory.filed(query.incident, query.place, query.measure)
+    key = belief_key(belief) if belief else "|".join([query.incident, query.place, query.measure])
     latest = "AND subject = ? ORDER BY number DESC LIMIT ?"
     rows = scope.rows("time, change", "changes", latest, key, _POINTS_SHOWN)
     history = [
         Point(datetime.fromisoformat(time), unpack(change, Change).after)
         for time, change in reversed(rows)
     ]
-    return FigureView(belief, history, _statements(scope, query, belief))
+    history.sort(key=lambda point: point.time)  # Reports can arrive late.
+    return FigureView(belief, history, _statements(scope, belief, filed))
 
 
-def _statements(scope: Scope, query: FigureQuery, belief: Belief | None) -> list[Statement]:
-    # Claims that name no place are about the whole incident, as are those about its country.
-    whole = belief is not None and (belief.place is None or belief.place.kind == "country")
-    places = {query.place, ""} if whole else {query.place}
-    latest = "AND incident = ? AND place = ? AND measure = ? ORDER BY rowid DESC LIMIT ?"
-    sources = belief.sources[:_SOURCES_SHOWN] if belief else ()
-    documents = dict.fromkeys(sources)
-    for place in sorted(places):
-        subject = query.incident, place, query.measure
-        for [id_] in scope.rows("document", "claims", latest, *subject, _STATEMENTS_SHOWN):
-            documents[id_] = None
+def _statements(
+    scope: Scope, belief: Belief | None, filed: list[tuple[str, int]]
+) -> list[Statement]:
+    """The claims filed under the belief, and those about a part of its place that it leans on."""
+    positions: dict[str, set[int]] = {id_: set() for id_ in (belief.sources if belief else ())}
+    for id_, position in filed:
+        positions.setdefault(id_, set()).add(position)
     statements = []
-    for document, reading in filter(None, map(scope.report, documents)):
-        about = [s for s in statements_of(scope, document, reading) if _bears(s.claim, query)]
-        here = [s for s in about if (s.claim.location.id if s.claim.location else "") in places]
-        statements += here or (about if document.id in sources else [])
+    for document, reading in filter(None, map(scope.report, positions)):
+        every = statements_of(scope, document, reading)
+        own = [each for each in every if each.position in positions[document.id]]
+        statements += own or [each for each in every if belief and _bears(each.claim, belief)]
     return sorted(statements, key=lambda statement: statement.report.time or EPOCH, reverse=True)
 
 
-def _bears(claim: Claim, query: FigureQuery) -> bool:
-    return claim.measure == query.measure and not claim.comparison
+def _bears(claim: Claim, belief: Belief) -> bool:
+    return filed_under(claim) == belief.measure and not claim.comparison
 
 
 def briefing(scope: Scope, query: BriefingQuery) -> Response:
     """The situation with its sources, as a Markdown briefing, a CSV table or a GeoJSON layer."""
     beliefs = scope.team.memory.situation(query.incident)
-    ids = {id_ for belief in beliefs for id_ in belief.sources[:_SOURCES_SHOWN]}
+    ids = {id_ for belief in beliefs for id_ in belief.sources[:_SOURCES_CITED]}
     found = filter(None, map(scope.report, ids))
     cited = {document.id: exports.cited(document, reading.claims) for document, reading in found}
     if query.format == "csv":
