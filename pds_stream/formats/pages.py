@@ -8,7 +8,7 @@ from copy import deepcopy
 from datetime import datetime
 
 from lxml import etree
-from lxml.html import HtmlElement
+from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from pds_stream.errors import InvalidEvent
 from pds_stream.formats.archives import damage_reported
@@ -28,6 +28,12 @@ _FURNITURE = etree.XPath(
     " | //header[not(ancestor::article or ancestor::main)]"
     " | //*[@role='navigation' or @role='banner' or @role='contentinfo']"
 )
+# The parts that speak of other stories, or of the site, and have dates of their own.
+_ELSEWHERE = etree.XPath(
+    "(//nav | //aside | //footer[not(ancestor::article)] | //div[@id='sidebar'"
+    " or contains(concat(' ', @class, ' '), ' sidebar ') or starts-with(@class, 'related')])"
+    "[not(.//main or .//h1)]"
+)
 _PUBLISHED = etree.XPath(
     "//meta[@property='article:published_time' or @itemprop='datePublished' or @name='date']"
     "/@content | //time/@datetime"
@@ -42,8 +48,11 @@ def read_page(source: Source, options: InputOptions) -> Iterator[Item]:
     if page is None:
         raise InvalidEvent("the page has no text")
     with damage_reported("HTML"):
-        about = trafilatura.extract_metadata(markup, extensive=False)
-        for element in _FURNITURE(page):
+        with_scripts = document_fromstring(markup.encode(), HTMLParser(encoding="utf-8"))
+        for element in _ELSEWHERE(with_scripts):
+            element.drop_tree()
+        about = trafilatura.extract_metadata(with_scripts, extensive=False)
+        for element in dict.fromkeys(_FURNITURE(page) + _ELSEWHERE(page)):
             element.drop_tree()
         time = _published(page, about.date, options)
         title, text = tidy(about.title or ""), _article(page)
@@ -65,9 +74,12 @@ def _article(page: HtmlElement) -> str:
         return shown
     for element in found.body.iter(*_ARTICLE_TAGS):
         element.tag = _ARTICLE_TAGS[str(element.tag)]
+    extracted = tidy(tree_text(found.body))
+    if "".join(extracted.split()) == "".join(shown.split()):
+        return shown  # The extractor runs a short page's paragraphs together.
     # The extractor can give a short page's paragraphs twice, but a page may repeat itself too.
     on_the_page, used, kept = Counter(shown.split("\n\n")), Counter[str](), []
-    for paragraph in tidy(tree_text(found.body)).split("\n\n"):
+    for paragraph in extracted.split("\n\n"):
         used[paragraph] += 1
         if used[paragraph] <= max(1, on_the_page[paragraph]):
             kept.append(paragraph)

@@ -122,6 +122,16 @@ def test_a_page_may_say_the_same_of_two_towns(read):
     assert report.text.split("\n\n") == [lead, "Palo", "12 are hurt.", "Basey", "12 are hurt."]
 
 
+@pytest.mark.parametrize("box", ["aside", "footer", 'div class="sidebar"', 'div class="related"'])
+def test_a_page_takes_no_date_from_another_story(read, box):
+    other = f'<{box}>500 dead <time datetime="2020-01-01">today</time></{box.split()[0]}>'
+    page = f"<html><head>{{}}</head><body>{other}<h1>Palo</h1><p>12 <b>died</b>.</p></body></html>"
+    [undated] = read("a.html", page.format(""))
+    assert (undated.time.year, undated.text) == (1970, "Palo\n\n12 died.")
+    script = '<script type="application/ld+json">{"datePublished": "2013-11-10"}</script>'
+    assert read("a.html", page.format(script))[0].time.date() == HALF_PAST_TWO.date()
+
+
 def test_a_mail_with_no_words_still_gives_its_attachment(read):
     message = EmailMessage()
     message["From"] = "clinic@example.org"
