@@ -28,12 +28,13 @@ def f1(tally: Counter) -> float:
     return 2 * tally["right"] / max(tally["found"] + tally["labelled"], 1)
 
 
-def labelled_name(reading: Reading, span: list[int] | None, offset: int) -> str | None:
-    """The name that the reading gives to the labelled words. A place that it missed has none."""
+def labelled_name(reading: Reading, text: str, span: list[int] | None, offset: int) -> str | None:
+    """The name that the reading gives to the labelled words, or else the words themselves."""
     if span is None:
         return None
     start, end = span[0] - offset, span[1] - offset
-    return next((p.name for p in reading.places if p.start < end and start < p.end), "(missed)")
+    names = (p.name for p in reading.places if p.start < end and start < p.end)
+    return next(names, text[start:end])
 
 
 def score_claims(data: Path, part: str, errors: bool) -> list[Row]:
@@ -51,7 +52,7 @@ def score_claims(data: Path, part: str, errors: bool) -> list[Row]:
                 c["measure"],
                 c["value"],
                 c["status"],
-                labelled_name(reading, c["place"], label["start"]),
+                labelled_name(reading, text, c["place"], label["start"]),
             )
             for c in label["claims"]
         }
