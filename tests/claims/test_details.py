@@ -140,6 +140,7 @@ def test_another_disasters_toll_is_marked(claims, text, compared):
         ("In the worst-hit province, 90 people died.", "local", [True, False]),
         ("A quake struck Monday, killing 6.", "local", [False]),
         ("Elsewhere, four people died.", "local", [True]),
+        ("Statewide, four people were killed.", "local", [True]),
         ("Eight died in Hurricane Ida.", "local", [False]),
         ("Eight died in the Camp Fire.", "local", [False]),
         ("Eight died in March.", "local", [False]),

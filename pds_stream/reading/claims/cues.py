@@ -95,11 +95,15 @@ _CUES: dict[str, dict[Use, str]] = {
     "injured": {
         _VERB: "injured, wounded, hurt",
         Use.LEADS: "injure, injures, injuring, wounding, wounds, hurting, hurts, injuries to",
-        Use.FOLLOWS: "to/in hospital with injuries, hospitalised/hospitalized with injuries",
+        Use.FOLLOWS: "to/in hospital with injuries, hospitalised/hospitalized with injuries, "
+        "with injuries",
         _NOUN: "injury, injuries",
         Use.TOTAL: "injury toll/count",
     },
-    "missing": {Use.FOLLOWS: "missing, unaccounted, unaccounted for, disappeared"},
+    "missing": {
+        Use.FOLLOWS: "missing, unaccounted, unaccounted for, disappeared, on missing list, "
+        "on the missing list"
+    },
     "displaced": {
         _VERB: "displaced, evacuated, uprooted, relocated, evacuate, evacd",
         Use.LEADS: "displace, displaces, displacing, evacuates, evacuating, uprooting, "
@@ -122,7 +126,8 @@ _CUES: dict[str, dict[Use, str]] = {
         "partially/partly destroyed/collapsed",
         Use.LEADS: "damages, damaging, flooding, inundating, submerging, damage/damages to, "
         "damaged/damaging the roofs of, roofs off",
-        Use.FOLLOWS: "partially/partly and, damage, underwater, under water, lost their roofs",
+        Use.FOLLOWS: "partially/partly and, damage, underwater, under water, lost their roofs, "
+        "uninhabitable",
     },
     "houses_destroyed": {
         _VERB: "destroyed, flattened, levelled, leveled, razed, demolished, collapsed, wrecked, "

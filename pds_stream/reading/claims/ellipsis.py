@@ -25,7 +25,7 @@ _OPENS_ITEM = wordset(
 _PLACE_AFTER = re.compile(
     r"(?:(?:were|was|are|is|reported|recorded|occurred|confirmed|found|feared|more|others|alone"
     r"|have|been|each|of|those|these|them) )*"
-    r"(?:in|on|at|from|across) (?:[a-z]+ ){0,4}<place>(?: [a-z<>]+){0,2}"
+    r"(?:in|on|at|near|from|across) (?:[a-z]+ ){0,4}<place>(?: [a-z<>]+){0,2}"
     r"(?: [^\w\s<]| (?:and|due|after|when)\b|$)|\( <place> \)"
 )
 _PLACE_BEFORE = re.compile(

@@ -64,7 +64,11 @@ class Figures:
         self.sentence = sentence
         self.earlier = earlier
         # "Flood-affected" describes a noun and counts nothing.
-        self.cues = [cue for cue in cues if sentence.gap(cue.first) != "-"]
+        self.cues = [
+            cue
+            for cue in cues
+            if sentence.gap(cue.first) != "-" or sentence[cue.first - 1].low.isdecimal()
+        ]
         self.starts = {cue.first: cue for cue in self.cues}
         self.stops = {cue.stop: cue for cue in self.cues}
         stated = find_quantities(sentence, self.starts)

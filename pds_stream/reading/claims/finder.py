@@ -153,6 +153,7 @@ class _Finder:
             statement.status, statement.apart = claim.status, scope.comparison
         attributions = find_attributions(sentence)
         places = locate(sentence, statements)
+        localities = [locality(sentence, statements, i) for i in range(len(drafts))]
         for i, (statement, claim) in enumerate(drafts):
             scope, where = scopes[i], places[i]
             origin = origin_at(sentence, attributions, statement.anchor)
@@ -172,7 +173,10 @@ class _Finder:
             elif claim.value is None:
                 yield claim
             else:
-                yield _placed(claim, where, locality(sentence, statements, i))
+                local = localities[i]
+                # "12 died in Palo and 7 died in Karsholu": the 7 do not inherit Palo.
+                moved = local and local.name and local not in localities[:i] and where in places[:i]
+                yield _placed(claim, () if moved else where, local)
 
 
 def _row(quote: Claim, sentence: Sentence, heading: Heading) -> list[Claim] | None:

@@ -20,7 +20,7 @@ _ONE_PLACE = re.compile(
 )
 _THE_PLACE = re.compile(
     rf"(?:in|near|across) (?:the|that|this) (?:\w+ hit )?(?:{_AREA}|capital)\b(?! of| '| <)"
-    r"|elsewhere\b"
+    r"|(?:elsewhere|(?:state|province|county|city) ?wide)\b|there ,"
 )
 _BEFORE_NAME = re.compile(ADJECTIVES)
 _NEVER_NAMES = HAZARDS | MONTHS | {*WEEKDAYS, PLACE, "'s", "tropical", "super", "category"}
@@ -97,6 +97,8 @@ def _name_after(sentence: Sentence, index: int) -> str | None:
         stop += 1
     # "In Hurricane Ida", "in the Camp Fire" and "in Monday's count" name no place.
     if stop == first or sentence[stop].low in _NEVER_NAMES - {*WEEKDAYS}:
+        return None
+    if sentence[stop].text.isupper():
         return None
     is_name = sentence[stop - 1].tag.startswith("NNP") and sentence[stop].tag != "NN"
     return sentence.report[sentence[first].start : sentence[stop - 1].end] if is_name else None

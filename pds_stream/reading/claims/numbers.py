@@ -49,6 +49,7 @@ _BEFORE_PRONOUN = wordset("no not the this any every")
 _FRACTIONS = wordset("third thirds quarter quarters fifth fifths half")
 _AGE = re.compile(r"(?:- )?(?:year|yr|month) olds?\b")
 _OF_AGE = re.compile(r"\b(?:age of|children (?:under|below|over))$")
+_BEFORE_DECADE = wordset("his her their early mid late")  # "a man in his 40s"
 _CLOCK = wordset("am pm utc gmt o'clock st nd rd th")
 _BEFORE_YEAR = wordset("in since during until till by from the early late mid year between and")
 _TOLLS = wordset("kills killed killing toll dead died deaths injured injures injuring missing")
@@ -236,7 +237,9 @@ def _extend_to_range(sentence: Sentence, number: Number) -> None:
         or (joint == "and" and before == "between")
         or (joint == "to" and not _is_change(sentence, number))
     )
-    upper = _number_at(sentence, number.stop + 1) if is_range else None
+    # In "toll rises to 77 - 588 injured" the dash parts two statements.
+    parts = before == "to" and joint in "-–" and sentence.gap(number.stop) == " "
+    upper = _number_at(sentence, number.stop + 1) if is_range and not parts else None
     if upper is None or (joint in "-–" and sentence[number.first - 1].low in MONTHS):
         return
     low = number.value
@@ -295,6 +298,7 @@ def _is_label(sentence: Sentence, number: Number) -> bool:
         or (number.stop == first + 1 + 2 * bool(number.high) and is_year(sentence, first))
         or (after.low in MONTHS and after.text != "may" and number.value <= 31)
         or after.low in _CLOCK
+        or (sentence[first + 1].low == "s" and before.low in _BEFORE_DECADE)
         or (before.text.isalpha() and (not gap or (gap == "-" and before.text.isupper())))
     )
 

@@ -28,11 +28,11 @@ _FILLERS = (
         "reported confirmed feared believed thought presumed estimated expected said known "
         "declared listed found left made rendered forced driven moved went gone go now still "
         "already also so far to as either likely others more alone who that which all since later "
-        "then yet suffered sustained received suffering treated for minor serious major severe "
-        "slight heavy some head burn significant extensive structural roof partial moderate "
-        "critical required ordered told urged advised asked pronounced counted recorded registered "
-        "staying living sheltering sheltered housed became become taken projected unofficially "
-        "mass today overnight nationwide statewide countrywide"
+        "then yet suffered sustained sustaining received suffering treated for minor serious "
+        "major severe slight heavy some head burn significant extensive structural roof partial "
+        "moderate critical required ordered told urged advised asked pronounced counted recorded "
+        "registered staying living sheltering sheltered housed became become taken projected "
+        "unofficially who've mass today overnight nationwide statewide countrywide"
     )
 )
 _PREPOSITIONS = wordset(

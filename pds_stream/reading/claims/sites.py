@@ -42,7 +42,7 @@ ADJECTIVES = (
 _LIST_JOINT = re.compile(rf"(?:{KIND} )?(?:, )?(?:and|&|or|/) (?:in )?{ADJECTIVES}")
 _COMMA_JOINT = re.compile(rf"(?:{KIND} )?, {ADJECTIVES}")
 _INSIDE_JOINT = re.compile(
-    rf"(?:{KIND} )?(?:(?:, )?(?:in|on|of|near|\(|(?:just )?(?:north|south|east"
+    rf"(?:{KIND} )?(?:(?:, )?(?:(?:located )?in|on|of|near|\(|(?:just )?(?:north|south|east"
     rf"|west)\w* of) {ADJECTIVES})?"
 )
 _OUTSIDE_JOINT = re.compile(rf"(?:'s|') {ADJECTIVES}|(?:\w+ )?{KIND} of ")
@@ -61,8 +61,9 @@ _ELSEWHERE_BEFORE = re.compile(
     r"(?<!water )(?<!blow )(?<!flights )to|towards?|(?:approach\w*|nears)(?: [a-z]+)?|(?:head\w*"
     r"|bound|left|leaving|leaves|aim\w*|course) for|via|(?<!followed )by|than|since|(?:reporters"
     r"|journalists|conference|briefing|speaking|spoke|based|headquarters|embassy|said|statement"
-    r"|interview|spokes\w+|summit|meeting|treated) (?:in|at|from)|(?:aid|team|teams|help|flights?"
-    r"|supplies|ships?|troops|donations?|tourists?|visitors?|nationals|pilgrims|dead|died) from"
+    r"|interview|felt|spokes\w+|summit|meeting|treated) (?:in|at|from)"
+    r"|(?:aid|teams?|help|flights?|supplies|ships?|troops|donations?|tourists?|visitors?|nationals"
+    r"|pilgrims|dead|died) from"
     r"|(?:aftermath|remnants|wake) of|blamed on|associated with|due to|unlike|except|excluding"
     rf"|not) {ADJECTIVES}$"
 )

@@ -115,6 +115,10 @@ def _own(
     labels = [s for s in sites if start <= s.first and 0 <= statement.anchor - s.stop <= 2]
     if labels and statement.borrowed and sentence[statement.anchor - 1].low not in (",", "and"):
         return labels[-1].where
+    if sentence.phrase(statement.first, statement.first + 2).startswith(("death toll", "toll")):
+        titles = (s for s in sites if start <= s.first and s.stop == statement.first)
+        if title := next(titles, None):
+            return title.where  # "raising the Nepal death toll to 40"
     stop = next((i for i in range(statement.stop, end) if sentence[i].low in SUBORDINATE), end)
     stop = min(stop, sentence.clause(statement.anchor)[1])
     inside = [s for s in sites if max(start, statement.first) <= s.first < min(statement.stop, end)]
@@ -139,6 +143,10 @@ def _is_tight(sentence: Sentence, stop: int, site: Site) -> bool:
     return bool(re.fullmatch(rf"(?:from|of|\()? ?{ADJECTIVES}", between + " " * bool(between)))
 
 
+def _is_closing_tag(sentence: Sentence, site: Site) -> bool:
+    return site.stop >= len(sentence) - 2 and "#" in sentence.gap(site.first)
+
+
 def _is_subject(sentence: Sentence, site: Site) -> bool:
     opens = site.first == 0 or sentence[site.first - 1].low in _SEPARATORS
     return opens and not _SPEAKS_FOR.match(sentence.phrase(site.stop, site.stop + 3))
@@ -159,7 +167,7 @@ def _as_before(
         return None
     between = sentence.phrase(previous.stop, statement.anchor)
     if (
-        re.search(r"\b(?:bring|rais|tak|push)\w* the\b", between)
+        re.search(r"\b(?:bring|rais|tak|push)\w* (?:the\b|<place>)", between)
         and statement.measure == previous.measure
     ):
         return None
@@ -206,7 +214,7 @@ def _anywhere(
     later = [site for site in later if not any(0 <= at - site.stop <= 2 for at in parts)]
     # A name far from the number, and inside a phrase, is as likely a road's or a ship's.
     likely = [site for site in later if site.role >= Role.STRUCK]
-    likely += [s for s in later if s.first < statement.stop + 8 or s.stop >= len(sentence) - 2]
+    likely += [s for s in later if s.first < statement.stop + 8 or _is_closing_tag(sentence, s)]
     if likely and sentence.has(PART, statement.stop, likely[0].first):
         return ()
     return likely[0].where if likely else () if rival else None
