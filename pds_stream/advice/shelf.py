@@ -8,8 +8,10 @@ from typing import Self
 from msgspec import Struct, structs
 
 from pds_stream.advice.wording import figure
+from pds_stream.belief.measures import filed_under
 from pds_stream.records.claims import Claim
 from pds_stream.records.findings import Belief, Change
+from pds_stream.records.places import Place
 from pds_stream.records.readings import Report
 from pds_stream.records.windows import Recent
 from pds_stream.settings.attention import AttentionSettings
@@ -24,7 +26,10 @@ _CHANGE, _GRAVE = 1.0, 2.0
 
 
 class Card(Struct, kw_only=True, omit_defaults=True):
-    """A report in brief. `news` holds each belief that it changed and nothing has changed since."""
+    """A report in brief. `news` holds each belief that it changed and nothing has changed since.
+
+    A report that changed none has `echoes`: the same for the beliefs that it only spoke of.
+    """
 
     id: str
     time: datetime
@@ -36,6 +41,7 @@ class Card(Struct, kw_only=True, omit_defaults=True):
     gist: str = ""
     substance: float = 0.0
     news: dict[str, Change] = {}
+    echoes: tuple[str, ...] = ()
 
     @property
     def top_change(self) -> Change | None:
@@ -81,11 +87,15 @@ class Shelf:
     def outdate(self, changes: Sequence[Change]) -> None:
         """A report whose every piece of news has been overtaken would only mislead."""
         subjects = {subject(change) for change in changes}
+        matters = {(b.incident, _matter(b.place, b.measure)) for b in map(belief_of, changes)}
         for card in list(self.shortlist.values()) if subjects else ():
-            if not subjects.isdisjoint(card.news):
-                card.news = {key: news for key, news in card.news.items() if key not in subjects}
-                if not card.news:
-                    del self.shortlist[card.id]
+            if not (card.news or card.echoes):
+                continue
+            moved = {matter for incident, matter in matters if card.incident in (None, incident)}
+            card.echoes = tuple(matter for matter in card.echoes if matter not in moved)
+            card.news = {key: news for key, news in card.news.items() if key not in subjects}
+            if not (card.news or card.echoes):
+                del self.shortlist[card.id]
 
     def withdraw(self, id_: str, whole: bool) -> None:
         """Never put it forward again; when all of it is withdrawn, it shapes no state either."""
@@ -146,10 +156,16 @@ def net_changes(changes: Iterable[Change]) -> list[Change]:
     return list(net.values())
 
 
+def _matter(place: Place | None, measure: str) -> str:
+    """A claim that names no place is about the whole country."""
+    return f"{place.id if place and place.kind != 'country' else ''}|{measure}"
+
+
 def _card(report: Report, opening: str, changes: Sequence[Change]) -> Card:
     reading = report.reading
     places = dict.fromkeys(m.place.id for m in reading.places if m.place.kind != "country")
     topics = [f"topic {topic}" for topic, _ in reading.topics[:2]]
+    matters = dict.fromkeys(_matter(claim.location, filed_under(claim)) for claim in reading.claims)
     return Card(
         id=report.id,
         time=report.time,
@@ -161,6 +177,7 @@ def _card(report: Report, opening: str, changes: Sequence[Change]) -> Card:
         gist=_gist(report, opening),
         substance=_substance(report),
         news={subject(change): change for change in changes},
+        echoes=() if changes else tuple(matters)[:_TERMS_KEPT],
     )
 
 

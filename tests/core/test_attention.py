@@ -62,6 +62,14 @@ def test_a_cited_or_overtaken_report_is_not_put_forward(desk):
     assert desk.to_read("deputy") == ["new"]
 
 
+def test_an_echo_of_an_old_toll_is_not_put_forward_once_the_toll_has_moved(desk):
+    desk.report("old", "Ormoc counts 12 dead.")
+    desk.report("echo", "Twelve people were killed in Ormoc, we hear.", source="Town radio")
+    assert "echo" in desk.to_read()
+    desk.report("new", "The death toll in Ormoc has risen to 60.", minutes=300)
+    assert desk.to_read() == ["new"]
+
+
 def test_what_a_commander_cites_decides_what_comes_first(desk):
     desk.report("cited", "The database cluster lost a replica during the backup window.")
     desk.act(documents=["cited"])

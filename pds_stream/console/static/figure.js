@@ -154,7 +154,7 @@ export function chart({ belief, history, statements }) {
         ["estimated", "feared or estimated"],
         ["denied", "denied or struck out"],
       ].map(([kind, text]) => h("span", { class: kind }, text)),
-      "Logarithmic scale",
+      "Log scale",
     ),
   );
 }
