@@ -20,6 +20,7 @@ MAX_CONTEXT = 48
 MAX_FLAGS = 12  # Of actions done, and of things read.
 MAX_FEATURES = 8
 MANY_FEATURES = 5
+EPISODES_A_FEATURE = 500  # Past the first three.
 MAX_ROUNDS = 16
 MAX_COMBINATIONS = 120
 MAX_WHOLE = 24  # A number with more values than this is cut into bands.
@@ -194,7 +195,8 @@ class _Search:
         """Whether the states are thin, or a feature that clearly matters had to be left out."""
         present = {column: cuts for column, cuts in chosen.items() if column.source in PRESENT}
         states = np.unique(self._cells(present)[self._sample.decisions])
-        if len(present) > MANY_FEATURES or len(states) > max(8, self._room / 4):
+        many = min(MANY_FEATURES, 3 + len(self._sample.ends) // EPISODES_A_FEATURE)
+        if len(present) > many or len(states) > max(8, self._room / 4):
             return True
         test = self._test(chosen, room=len(self._sample.decisions))
         return any(
