@@ -26,6 +26,7 @@ Key = tuple[str, str, str]  # Incident, place id, measure.
 
 _PARTS_HEARD = 3
 _PARTS_HEARD_OF_THE_PAST = 30  # Today's order is only a rough guide to an earlier one.
+_COUNTRIES_HEARD = 8
 _URGENCY_DAYS = 7  # A week of silence costs a place as much as a grade of damage.
 
 
@@ -69,6 +70,7 @@ class Archive:
         self._dossiers: dict[tuple[str, str], dict[str, File]] = {}
         self._parts: League[Key, str] = League()
         self._cited: dict[str, set[Key]] = {}
+        self._named: dict[str, set[tuple[str, str]]] = {}
 
     # Reading
 
@@ -104,6 +106,13 @@ class Archive:
     def place(self, incident: str, place_id: str) -> Place | None:
         files = self.dossier(incident, place_id)
         return files[min(files)].place if files else None
+
+    def namesake(self, place: Place) -> Place:
+        """The one place on file under this name, if this town itself is not on file."""
+        filed = self._named.get(place.name, set())
+        if place.kind != "town" or len({id_ for _, id_ in filed}) != 1:
+            return place
+        return self.place(*min(filed)) or place
 
     def citing(self, document: str) -> list[File]:
         return [self.files[key] for key in sorted(self._cited.get(document, ()))]
@@ -143,19 +152,34 @@ class Archive:
         self, incident: str, place_id: str, measure: str, as_of: datetime | None = None
     ) -> Hearing:
         """What is said of this very place."""
-        heard = self.testimonies(incident, place_id, measure)
-        if as_of:
-            heard = [said for said in heard if said.time <= as_of]
-        if any(t.value is not None for t in heard):
-            counts = [t for t in heard if t.value is not None]
-            return weigh_counts(counts, as_of, is_cumulative(measure), self.settings)
-        return weigh_conditions(heard, as_of, measure, self.settings)
+        return self._weigh(self.testimonies(incident, place_id, measure), measure, as_of)
+
+    def extent(
+        self, incident: str, measure: str, whole: Hearing, as_of: datetime | None = None
+    ) -> Place | None:
+        """The main country, unless the total has no place and other countries make up the rest."""
+        country, lead = self.country(incident), whole.lead
+        own = country and self.files.get((incident, country.id, measure))
+        if not (own and lead and lead.value) or lead.via or lead.said in own.testimonies:
+            return country
+        abroad = sum(
+            count
+            for place, count in islice(self.leaders(incident, measure, False), _COUNTRIES_HEARD)
+            if place.kind == "country" and place != country and count < lead.value
+        )
+        if abroad < lead.value / 10:
+            return country
+        home = self._weigh(own.testimonies, measure, as_of).lead
+        return None if home and home.value + abroad / 2 <= lead.value else country
 
     def hear(
         self, incident: str, place: Place | None, measure: str, as_of: datetime | None = None
     ) -> Hearing:
         """What is said of a place, with any count bounded by those of its parts."""
         hearing = self.hear_own(incident, self.subject_id(incident, place), measure, as_of)
+        national = place and self.subject_id(incident, place) == WHOLE
+        if place and national and not self.extent(incident, measure, hearing, as_of):
+            hearing = self.hear_own(incident, place.id, measure, as_of)
         self.bound(hearing, incident, place, measure, as_of)
         return hearing
 
@@ -169,8 +193,11 @@ class Archive:
     ) -> None:
         if measure == DAMAGE or (hearing.lead and hearing.lead.said.value is None):
             return
+        national = self.country(incident) and self.subject_id(incident, place) == WHOLE
         limit = _PARTS_HEARD_OF_THE_PAST if as_of else _PARTS_HEARD
         for part, highest in self.parts(incident, place, measure, limit):
+            if part.kind == "region" and not country_of(part) and national:
+                continue  # "The Caribbean" is no part of any country.
             if as_of or hearing.lead is None or highest > hearing.lead.value:
                 heard = self.hear_own(incident, part.id, measure, as_of)
                 bound_by_part(hearing, heard, part.name)
@@ -189,6 +216,8 @@ class Archive:
     def add(self, file: File) -> None:
         self.files[file.key] = file
         self._dossiers.setdefault(file.key[:2], {})[file.measure] = file
+        if file.place:
+            self._named.setdefault(file.place.name, set()).add(file.key[:2])
         for said in file.testimonies:
             self._cited.setdefault(said.document, set()).add(file.key)
 
@@ -247,6 +276,17 @@ class Archive:
         del self.files[file.key], self._dossiers[file.key[:2]][file.measure]
         if not self._dossiers[file.key[:2]]:
             del self._dossiers[file.key[:2]]
+            if file.place:
+                self._named[file.place.name].remove(file.key[:2])
+                if not self._named[file.place.name]:
+                    del self._named[file.place.name]
+
+    def _weigh(self, heard: Sequence[Testimony], measure: str, as_of: datetime | None) -> Hearing:
+        if as_of:
+            heard = [said for said in heard if said.time <= as_of]
+        if counts := [said for said in heard if said.value is not None]:
+            return weigh_counts(counts, as_of, is_cumulative(measure), self.settings)
+        return weigh_conditions(heard, as_of, measure, self.settings)
 
     def _score(self, incident: str, place_id: str, measure: str) -> float | None:
         if measure == DAMAGE:

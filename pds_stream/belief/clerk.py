@@ -21,7 +21,7 @@ from pds_stream.belief.incidents import (
     main_country,
     note_report,
 )
-from pds_stream.belief.measures import FAMILIES, filed_under
+from pds_stream.belief.measures import DEAD, FAMILIES, filed_under
 from pds_stream.belief.testimony import Testimony, is_repeat, testify, with_testimony
 from pds_stream.belief.voices import DENIED, WITHDRAWN, Hearing, same_figure
 from pds_stream.records.claims import Claim
@@ -31,6 +31,7 @@ from pds_stream.records.readings import Report
 
 MAX_COUNT = 1e10  # More than there are people.
 _TELLING_FIGURE = 100  # Below this, the same figure for another place is likely a coincidence.
+_BORROWED = 50  # Smaller tolls often coincide.
 _PARTS_DENIED = 8
 _WELL_KNOWN = 10  # Mentions of hazards, after which it is clear which one an incident is.
 _NAMING_WINDOW = timedelta(days=7)
@@ -59,6 +60,8 @@ class Clerk:
             if strays or not _is_usable(claim):
                 continue
             said = testify(report, position, archive.reports, archive.settings)
+            if self._is_borrowed(said, claim, incident):
+                continue
             measure = filed_under(claim)
             place = claim.location or self._shared_place(claim, report)
             for target in (place, *self._also_denied(said, incident, place, measure)):
@@ -144,6 +147,17 @@ class Clerk:
             return []
         ids = (WHOLE, country, *([former.id] if former else []))
         return [file for id_ in ids for _, file in sorted(archive.dossier(name, id_).items())]
+
+    def _is_borrowed(self, said: Testimony, claim: Claim, incident: str) -> bool:
+        """Whether a passing post gives, with no place, a toll known to belong somewhere else."""
+        value = said.value or 0
+        if claim.measure != DEAD or claim.location or said.speaker or said.source or said.rises:
+            return False
+        own = self._archive.beliefs(incident, WHOLE).get(DEAD)
+        if said.status == "denied" or value < max(_BORROWED, 2 * (own.estimate or 0) if own else 0):
+            return False
+        tolls = self._archive.incidents[incident].elsewhere
+        return any(abs(value - toll) <= 0.02 * toll for toll in tolls)
 
     def _shared_place(self, claim: Claim, report: Report) -> Place | None:
         """The smallest place that holds all of those that share one count."""
@@ -242,7 +256,7 @@ class Clerk:
         else:
             file.score = None
         before = file.belief
-        place = file.place or archive.country(incident)
+        place = file.place or archive.extent(incident, measure, hearing)
         # "The road is closed" is true of somewhere in a country, and says nothing of the country.
         vague = lead and lead.said.value is None and place and place.kind == "country"
         file.belief = None if vague else sum_up(hearing, incident, place, measure, self._zone)

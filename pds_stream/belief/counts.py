@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from msgspec import structs
+
 from pds_stream.belief.testimony import Testimony
 from pds_stream.belief.voices import (
     HEDGED,
@@ -25,8 +27,10 @@ _AGED = 0.2  # Age alone never takes a count below this: it was true once.
 _FAINT = 1e-3
 _BULLETIN_LIVES = 3  # An official's own count ages this many times more slowly.
 _ALIKE = 1.5  # Figures within this ratio bear each other out.
+_OVERSHOOT = 1.1  # A smaller rise does too little harm to be worth doubting.
 _WILD = 20  # A leap by this ratio is suspect from anybody but an official.
 _SMALL_RISE = 20  # No rise this small is suspect, whatever its ratio.
+_EPISODE = 50  # The most that a single happening within a disaster is taken to count.
 
 
 def weigh_counts(
@@ -35,6 +39,8 @@ def weigh_counts(
     cumulative: bool,
     settings: BeliefSettings,
 ) -> Hearing:
+    if cumulative:
+        testimonies = _episodes_as_parts(testimonies, as_of)
     hearing = Hearing(gather(testimonies, as_of, settings))
     standing = hearing.standing
     if not standing:
@@ -74,7 +80,7 @@ def bound_by_part(whole: Hearing, part: Hearing, name: str) -> None:
         whole.voices.append(voice)
         if lead is None or (lead.estimated and (lead.via or not voice.estimated)):
             whole.lead = voice
-        elif voice.estimated or _overrules(lead, voice):
+        elif voice.estimated or _overrules(lead, voice) or _is_lone_leap(voice, part, whole):
             voice.estimated = True
             later = lead.official and lead.when > voice.when
             voice.weight = min(voice.weight, lead.weight) * (_OUTDATED if later else HEDGED)
@@ -93,6 +99,31 @@ def _overrules(whole: Voice, part: Voice) -> bool:
     newer_and_better = whole.when > part.when and whole.official and not part.official
     rumour = part.said.speaker is None and part.trust < whole.trust * 0.6
     return newer_and_better or rumour
+
+
+def _is_lone_leap(voice: Voice, part: Hearing, whole: Hearing) -> bool:
+    """Whether the crowd gives a part one figure, far above a total that is better borne out."""
+    lead = whole.lead
+    if lead is None or voice.said.speaker or voice.value < 2 * lead.value + _SMALL_RISE:
+        return False
+    if _backers(voice, _figures(part.standing)):
+        return False
+    settled = _backers(lead, _figures(whole.standing)) >= 2
+    return settled or (voice.value >= _WILD * lead.value and not lead.via and not voice.said.rises)
+
+
+def _episodes_as_parts(testimonies: Sequence[Testimony], as_of: datetime | None) -> list[Testimony]:
+    """A few deaths in one happening, told after a far higher toll, do not correct that toll."""
+    heard, highest = [], 0.0
+    for said in testimonies:
+        value = said.value or 0.0
+        if said.episodic and not said.corrects and value <= min(_EPISODE, highest / 3):
+            heard.append(structs.replace(said, partial=True, bound="at_least"))
+            continue
+        heard.append(said)
+        if said.status == "reported" and said.stood(as_of):
+            highest = max(highest, value) if not said.corrects else value
+    return heard
 
 
 def _doubt_restated_fears(voices: Sequence[Voice], testimonies: Sequence[Testimony]) -> None:
@@ -115,7 +146,7 @@ def _doubt_restated_fears(voices: Sequence[Voice], testimonies: Sequence[Testimo
 
 def _screen(counts: Sequence[Voice], cumulative: bool, settings: BeliefSettings) -> list[Voice]:
     """The counts that carry the series on: neither a lone leap above it nor a step back."""
-    figures = sorted({v.value for v in counts if not _is_round_thousands(v.value)})
+    figures = _figures(counts)
     origins = Counter(voice.value for voice in counts if voice.said.speaker)
     current: list[Voice] = []
     for index, voice in enumerate(counts):
@@ -133,6 +164,11 @@ def _screen(counts: Sequence[Voice], cumulative: bool, settings: BeliefSettings)
     return current
 
 
+def _figures(voices: Sequence[Voice]) -> list[float]:
+    """The different figures, in order, that can bear one another out."""
+    return sorted({voice.value for voice in voices if not _is_round_thousands(voice.value)})
+
+
 def _backers(voice: Voice, figures: Sequence[float]) -> int:
     """How many different figures of the same size bear it out. Retellings of itself do not."""
     low, high = (
@@ -143,12 +179,19 @@ def _backers(voice: Voice, figures: Sequence[float]) -> int:
 
 
 def _is_outlived(voice: Voice, last: Voice | None, later: Sequence[Voice], backers: int) -> bool:
-    """Whether the count went on rising far below it, as it does below another disaster's toll."""
-    floor, ceiling = last.value if last else 0, voice.value / _ALIKE
-    if ceiling <= floor or (voice.said.speaker and voice.said.source):
+    """Whether the count went on rising below it, as it does below another disaster's toll."""
+    if voice.said.speaker and voice.said.source:
         return False
-    below = {other.value: other.trust for other in later if floor < other.value < ceiling}
-    return sum(below.values()) > 1.5 * voice.trust * (1 + 2 * backers)
+    floor = last.value if last else 0
+    below = {other.value: other.trust for other in later if floor < other.value < voice.value}
+    far_below = sum(trust for value, trust in below.items() if value < voice.value / _ALIKE)
+    if far_below > 1.5 * voice.trust * (1 + 2 * backers):
+        return True
+    # A smaller overshoot shows when the count climbs on towards it and never gets there.
+    if last is None or voice.said.speaker or voice.value < _OVERSHOOT * floor:
+        return False
+    reached = any(voice.value < other.value <= voice.value * _ALIKE for other in later)
+    return not reached and sum(below.values()) > 2.5 * voice.trust
 
 
 def _leaps(
@@ -159,7 +202,8 @@ def _leaps(
         return False
     counted = next((v for v in reversed(earlier) if not _is_round_thousands(v.value)), last)
     wild, outranked = voice.value >= _WILD * counted.value, voice.trust < last.trust * 0.6
-    if voice.said.rises and not (wild or outranked):
+    answerable = voice.said.firsthand and voice.trust >= last.trust
+    if voice.said.rises and (answerable or not (wild or outranked)):
         return False
     sudden = hours_between(last.time, voice.time) < settings.half_life_hours
     crowd = voice.said.speaker is None

@@ -9,6 +9,12 @@ from pds_stream.belief.vocabulary import KNOWN, NEEDING, THRESHOLD, Vocabulary, 
 from pds_stream.records.places import Place
 
 PLACE = "§"  # Stands for each place in the text that is read here.
+ASKS_FOR_GAPS = re.compile(
+    r"\s*(?:what (?:(?:should|do|must) (?:we|i) (?:need to )?|to )(?:find out|check|verify)"
+    r"(?: next)?|what (?:don['’]t we|do we not) know(?: yet)?"
+    r"|what is (?:still )?unknown|\[unknowns, \?\])[\s?]*",
+    re.IGNORECASE,
+)
 
 _COURTESY = re.compile(
     r"^(?:\W|(?:please|so|and|ok|now|(?:can|could|would) you|tell me|show me|give me|remind me"
@@ -24,8 +30,12 @@ _MORE = words(
 )
 _LESS = words("less|least|fewer|fewest|lower|lowest|lighter|lightest|smaller|smallest|better|best")
 _HARM = words(r"wors[et]|rank\w*|help|aid|needs?")
+_PRIORITY = re.compile(r"^(?:which|where|what)\b.*\b(?:should\b.*\bfirst|priorit\w+)\b")
 _HOW_MANY = words("how (?:many|high|large|big)|number|count|total|figures?")
-_CHANGE = words(r"chang(?:ed?|es)|new|news|updates?|happened|developments")
+_CHANGE = words(
+    r"chang(?:ed?|es)|new|news|updates?|happened|developments"
+    r"|(?:gone|go|went|going) (?:up|down)|(?:risen|rising|increased|fallen|grown)(?=\W*$)"
+)
 _SITUATION = words(
     "situation|status|sitrep|summary|summari[sz]e|overview|picture|know|known|latest|about|brief"
     r"|happening|going on|things|how (?:is|are|was)"
@@ -49,7 +59,7 @@ _COMMON = words(
     f"{_AREAS}|a|an|the|i|we|us|our|you|it|its|there|their|them|this|that|these|of|in|on|at|to|by"
     "|for|from|and|or|than|as|so|far|all|any|anyone|is|are|was|were|be|been|has|have|had|do|does"
     "|did|can|will|how|what|which|where|who|many|much|still|now|yet|currently|current|right|people"
-    "|persons?|residents|victims|families|households|toll|official(?:ly)?|confirmed|reported"
+    "|ppl|persons?|residents|victims|families|households|toll|official(?:ly)?|confirmed|reported"
     "|estimated|feared|national|nationwide|overall|among|with|over|under|about|fact|general|s"
     "|disaster|incident|super|tropical|after|during|due|because|got|left|remain|urgently|terms"
     "|list|name|tell|show|give|please|could|would|should|amongst|given|having|whose|not|else|some"
@@ -133,6 +143,8 @@ def _form(
     text: str, places: int, counts: Sequence[str], tests: Sequence[Test], measured: bool
 ) -> Form | None:
     yes_no = _YES_NO.match(text)
+    if _PRIORITY.search(text) and not tests:
+        return "worst"
     if NEEDING.search(text) and not tests and not (_MORE.search(text) and _WHICH.search(text)):
         return "needs"
     counting = counts and _HOW_MANY.search(text) and not (places > 1 and " or " in text)

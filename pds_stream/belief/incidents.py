@@ -8,6 +8,7 @@ from itertools import islice
 
 from msgspec import Struct
 
+from pds_stream.belief.measures import DEAD
 from pds_stream.belief.voices import halved, hours_between
 from pds_stream.records.places import Place
 from pds_stream.records.readings import Report
@@ -35,6 +36,8 @@ _HAZARDS = {
 }
 _BRINGS = {
     "storm": ("flood", "landslide", "tornado"),
+    "flood": ("landslide",),
+    "tsunami": ("flood", "fire"),
     "earthquake": ("tsunami", "landslide", "fire"),
     "eruption": ("tsunami", "landslide", "fire", "explosion"),
 }
@@ -48,7 +51,8 @@ _FILLERS = frozenset(("the", "and", "for", "super", "tropical", "incident", "dis
 class Incident(Struct):
     """`activity` counts its reports, fading from the time of the `latest`.
 
-    It is `provisional` while no report has given it a name.
+    It is `provisional` while no report has given it a name. `elsewhere` holds the latest
+    tolls that its reports gave for other disasters and other countries.
     """
 
     first: datetime
@@ -59,6 +63,7 @@ class Incident(Struct):
     countries: dict[str, int] = {}
     hazards: dict[str, int] = {}
     names: dict[str, int] = {}
+    elsewhere: list[float] = []
 
 
 def hazards_in(text: str) -> list[str]:
@@ -103,6 +108,12 @@ def note_report(incident: Incident, report: Report, hazards: Sequence[str]) -> N
     )
     struck = dict.fromkeys(country_of(claim.location) for claim in claims if claim.location)
     _tally(incident.countries, filter(None, (*named, *struck, *struck)))
+    home = main_country(incident)
+    for claim in reading.claims:
+        abroad = claim.location and country_of(claim.location) not in (None, home)
+        if claim.measure == DEAD and claim.value and (claim.comparison or abroad):
+            others = [toll for toll in incident.elsewhere if toll != claim.value]
+            incident.elsewhere = [*others, float(claim.value)][-_MAX_TALLIED:]
 
 
 def main_country(incident: Incident) -> str | None:

@@ -13,8 +13,8 @@ from pds_stream.belief.answers.rankings import rank
 from pds_stream.belief.answers.states import is_it_so, needs, which
 from pds_stream.belief.answers.verdicts import Verdict
 from pds_stream.belief.archive import Archive
-from pds_stream.belief.incidents import UNNAMED, is_called, liveliest, own_hazard
-from pds_stream.belief.measures import DAMAGE
+from pds_stream.belief.incidents import UNNAMED, country_of, is_called, liveliest, own_hazard
+from pds_stream.belief.measures import DAMAGE, DEAD
 from pds_stream.belief.network import Network
 from pds_stream.belief.questions import Form, Question
 from pds_stream.records.findings import Finding
@@ -57,6 +57,8 @@ def inquire(
         return Inquiry(Finding(question=text, text=reply, understood=question.vector()), question)
     bearings = {n: _bearing(n, question) for n in networks} if len(networks) > 1 else {}
     network = max(bearings, key=bearings.__getitem__, default=networks[0])
+    if apart := _told_apart(question, network, networks):
+        return Inquiry(Finding(question=text, text=apart, understood=question.vector()), question)
     verdict = _ANSWERERS[question.form](network, question, zone)
     question = structs.replace(question, incident=network.incident or None)
 
@@ -90,6 +92,25 @@ def inquire(
         as_of=question.as_of,
     )
     return Inquiry(finding, question, network, gaps[0][1] if gaps else 0.0)
+
+
+def _told_apart(question: Question, chosen: Network, networks: list[Network]) -> str | None:
+    """The reply when a comparison spans disasters in different countries."""
+    if question.form not in ("worst", "least") or len({*map(country_of, question.places)}) < 2:
+        return None
+    homes = {
+        place: next((n for n in (chosen, *networks) if n.knows(place, question.measure)), chosen)
+        for place in question.places
+    }
+    if all(home is chosen for home in homes.values()):
+        return None
+    reply = "Unknown: places in different incidents are not ranked."
+    for place, home in homes.items():
+        for measure in dict.fromkeys((question.measure, DEAD)):
+            if lead := home.hear(place, measure).lead:
+                said = f"{wording.says(lead, measure)} {wording.where(place)}"
+                reply += f" For {_title(home)}: {said}."
+    return reply
 
 
 def _title(network: Network) -> str:

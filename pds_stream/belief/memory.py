@@ -15,6 +15,7 @@ from pds_stream.belief.archive import WHOLE, Archive, File, Places
 from pds_stream.belief.beliefs import aged, severity
 from pds_stream.belief.bkb.knowledge import BKB
 from pds_stream.belief.clerk import Clerk
+from pds_stream.belief.english import ASKS_FOR_GAPS
 from pds_stream.belief.incidents import UNNAMED, Incident, liveliest
 from pds_stream.belief.inquiry import Inquiry, inquire
 from pds_stream.belief.measures import DAMAGE, DEAD, NEED, RECOVERY, is_broken, reading_order
@@ -108,7 +109,7 @@ class Memory:
                 flipped.append((question.commander, question.episode, inquiry.finding))
         return flipped
 
-    def find_out(self, commander: str) -> str | None:
+    def find_out(self, commander: str | None) -> str | None:
         """The unknown that most sways a standing answer; else a gap at the most urgent places."""
         open_ = [q for q in reversed(self._standing) if q.commander == commander and q.unknown]
         if open_:
@@ -216,6 +217,13 @@ class Memory:
     def _inquire(
         self, text: str, now: datetime, as_of: datetime | None, incident: str | None
     ) -> Inquiry:
+        if as_of is None and ASKS_FOR_GAPS.fullmatch(text):
+            gap = self.find_out(None)
+            reply = gap or "Unknown: no gap stands out among the places that are worst hit."
+            unknowns = (gap,) if gap else ()
+            return Inquiry(
+                Finding(question=text, text=reply, understood="[unknowns, ?]", unknowns=unknowns)
+            )
         if as_of and as_of.tzinfo is None:
             as_of = as_of.replace(tzinfo=self._zone)
         local = min(now, as_of or now).astimezone(self._zone)

@@ -24,6 +24,12 @@ _PHRASE = re.compile(
     rf"|{_SPAN} ago|(?:(?:in|over|during) )?(?:the )?(?P<period>last|past) {_SPAN})",
     re.IGNORECASE,
 )
+# Day and month change places between countries, and no answer foretells.
+_UNREAD = re.compile(
+    r"\b(?:\d{1,4}[/.-]\d{1,2}[/.-]\d{2,4}|(?:as of|on|by|since) \d{1,2}/\d{1,2}|tomorrow"
+    r"|next (?:week|month)|last year|as of (?!now|yet|right now|the latest|this moment)\w+)\b",
+    re.IGNORECASE,
+)
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "twelve": 12}
 _HOURS = {"minute": 1 / 60, "hour": 1, "day": 24, "week": 168, "month": 720}
 _A_DAY = timedelta(days=1, microseconds=-1)
@@ -49,7 +55,12 @@ def take_moments(text: str, now: datetime) -> Moments:
             since = start
         else:
             as_of = start if phrase["before"] else start + length
-    return Moments(since, as_of, _PHRASE.sub(" ", text))
+    rest = _PHRASE.sub(" ", text)
+    if unread := _UNREAD.search(rest):
+        raise PdsError(
+            f'The time "{unread[0]}" was not understood. Write it as "10 November" or 2013-11-10.'
+        )
+    return Moments(since, as_of, rest)
 
 
 def _period(words: str, now: datetime) -> tuple[datetime, timedelta]:

@@ -22,6 +22,14 @@ _CORRECTS = re.compile(
 _RISES = re.compile(
     r"\b(ris|ros|rais|climb|jump|soar|increas)\w*\b.{0,30}?\b(to|above|past|over)\b", re.IGNORECASE
 )
+_NARRATES = re.compile(
+    r"\b(when|while|overnight|today|yesterday|family of|(after|as|by|in) (an?|another|their)"
+    r"|(?<!said )on \w+day)\b",
+    re.IGNORECASE,
+)
+_TOTALS = re.compile(
+    r"\b(toll|total|so far|in all|overall|only|now|number of|update|statement)\b", re.IGNORECASE
+)
 
 
 class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
@@ -30,6 +38,7 @@ class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
     Its words may say that it `corrects` an earlier figure, or that the count `rises`.
     It was `replaced` if a new version of its report, and no retraction, withdrew it.
     A `partial` count, such as "12 more" or "9 children", shows only that the total is no lower.
+    An `episodic` one is told as a single happening, such as "two died when a wall fell".
     """
 
     document: str
@@ -56,6 +65,7 @@ class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
     words: str
     withdrawn: datetime | None = None
     replaced: bool = False
+    episodic: bool = False
 
     @property
     def figure(self) -> float | str | None:
@@ -99,6 +109,7 @@ def testify(report: Report, position: int, sequence: int, settings: BeliefSettin
         vague=claim.vague,
         combined=claim.combined,
         words=claim.words[:MAX_WORDS],
+        episodic=bool(_NARRATES.search(claim.words)) and not _TOTALS.search(claim.words),
     )
 
 

@@ -23,6 +23,13 @@ MAX_QUESTION_CHARACTERS = 2_000
 MAX_PLACES = 6
 _INCIDENTS_NAMED = 50  # The latest ones can be named in words, and any by its id in a vector.
 _ASIDE = re.compile(r"\baccording to [^,?]*", re.IGNORECASE)
+_EXCLUDING = re.compile(
+    r"\b(outside|except|excluding|besides|other than|apart from|not counting|not in)"
+    rf"(?: of| for| in)?(?: the)? {PLACE}",
+    re.IGNORECASE,
+)
+_LEADING = re.compile(r"^(is|are|was|were|has|have|does|do|did)n't\b")  # "Isn't it?" asks "Is it?"
+_YEAR = re.compile(r"\b(?:in|the) ((?:19|20)\d\d)\b", re.IGNORECASE)
 _CONTRACTIONS = (
     ("n't", " not"),
     ("what's", "what is"),
@@ -47,8 +54,13 @@ def understand(
     if is_vector:
         unknown = re.findall(rf"\b(?:place|within|incident) ?= ?([^,\]{PLACE} ][^,\]]*)", rest)
     else:
-        unknown = strangers(rest, vocabulary, bool(places))
-    lower = rest.lower()
+        unknown = strangers(rest, vocabulary, bool(places)) + _other_years(rest, archive, now)
+    if excluded := _EXCLUDING.search(rest):
+        raise PdsError(
+            f'A question cannot leave a place out with "{excluded[1]}". Name the places that '
+            'you mean, or ask "Which places are worst hit?"'
+        )
+    lower = _LEADING.sub(r"\1", rest.lower())
     for short, full in _CONTRACTIONS:
         lower = lower.replace(short, full)
     question = (read_vector if is_vector else read_english)(lower, places, vocabulary)
@@ -69,6 +81,15 @@ def understand(
         as_of=as_of.astimezone(UTC) if as_of else None,
         strangers=tuple(unknown),
     )
+
+
+def _other_years(text: str, archive: Archive, now: datetime) -> list[str]:
+    """Years well before any report, as in "the 1985 earthquake"."""
+    years = _YEAR.findall(text)
+    first = (
+        min((known.first for known in archive.incidents.values()), default=now) if years else now
+    )
+    return [year for year in years if int(year) < first.year - 1]
 
 
 def _take_incident(text: str, archive: Archive, unknown: set[str]) -> tuple[str | None, str]:
@@ -139,17 +160,22 @@ def _take_places(
             mentions = [*(m for m in mentions if m not in clashes), mention]
     places: list[Place] = []
     pieces, end = [], 0
+    qualified = set()
     for mention in sorted(mentions, key=lambda m: m.start):
         between = text[end : mention.start]
         joined = between.strip() in (",", "(") and not re.match(
             r",? (or|and) ", text[mention.end :]
         )
-        if not (places and joined and mention.place.id in places[-1].within):  # "Palo, Leyte"
+        if places and joined and mention.place.id in places[-1].within:  # "Palo, Leyte"
+            qualified.add(places[-1].id)
+        else:
             pieces.append(between + PLACE)
             if all(mention.place.id != place.id for place in places):
                 places.append(mention.place)
         end = mention.end
-    return places, "".join(pieces) + text[end:]
+    if all(place.kind == "town" for place in places):
+        places = [p if p.id in qualified else archive.namesake(p) for p in places]
+    return list({place.id: place for place in places}.values()), "".join(pieces) + text[end:]
 
 
 def _is_listed(mention: PlaceMention) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from pds_stream.belief.english import PLACE
+from pds_stream.belief.english import PLACE, read_english
 from pds_stream.belief.measures import DAMAGE, GRADES, NEED, SERVICES
 from pds_stream.belief.questions import Form, Question, Test
 from pds_stream.belief.vocabulary import Vocabulary
@@ -37,6 +37,13 @@ def read_vector(text: str, places: Sequence[Place], vocabulary: Vocabulary) -> Q
         else:
             unused.append(part)
     asked = tests.pop(0)[1] if tests and tests[0][0] == 0 else None
+    if (
+        not (asked or targets) and unused[:1] == parts[:1]
+    ):  # A target in words: "most damaged area".
+        worded = read_english(parts[0], places, vocabulary)
+        given = tuple(test for _, test in tests)
+        if worded and worded.form in ("worst", "least", "count"):
+            return structs.replace(worded, given=(*worded.given, *given), unused=tuple(unused[1:]))
     if not (asked or targets or places):
         return None
     measure = asked.measure if asked else targets[0] if targets else DAMAGE

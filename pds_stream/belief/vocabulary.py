@@ -29,7 +29,7 @@ _COUNTS = {  # The first to match a word takes it.
     "(?:affected|impacted)",
 }
 _CONDITIONS = {
-    "airport": "airports?|airfields?|airstrips?|runways?|land|fly in",
+    "airport": "airports?|airfields?|airstrips?|runways?|land|fly in(?:to)?|flights",
     "port": "(?:sea)?ports?|harbou?rs?|piers?",
     "road": "roads?|highways?|bridges?|cut off|reachable|accessible",
     "power": "power|electricity|blackouts?",

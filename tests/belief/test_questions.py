@@ -65,7 +65,7 @@ PHRASINGS = {
         "Can we land at Tacloban?",
         "Is Tacloban airport no longer closed?",
     ),
-    "power=off, ?, place=Ormoc": ("Is Ormoc still without power?", "Isn't the power on in Ormoc?"),
+    "power=off, ?, place=Ormoc": ("Is Ormoc still without power?", "Isn't the power out in Ormoc?"),
     "dead>999, ?, place=Tacloban": ("Did at least 1,000 die in Tacloban?",),
     "dead>0, ?, place=Ormoc": ("Did anyone die in Ormoc?",),
     "which road=closed, ?": ("Where are roads blocked?", "Which places are cut off?"),

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from pds_stream.belief import wording
 from pds_stream.belief.answers.verdicts import Verdict, cite, quoted, ranked, set_aside, unknown
+from pds_stream.belief.archive import WHOLE
 from pds_stream.belief.beliefs import rivals
 from pds_stream.belief.bkb.fusion import source_of
 from pds_stream.belief.measures import DEAD, FAMILIES
@@ -20,7 +21,7 @@ _RIVALS_NAMED = 3
 
 
 def how_many(network: Network, question: Question, zone: tzinfo) -> Verdict:
-    places: Sequence[Place | None] = question.places or [network.archive.country(network.incident)]
+    places: Sequence[Place | None] = question.places or [_extent(network, question.measure)]
     subjects = [(p, m) for p in places for m in (question.measure, *question.also)]
     for place, measure in subjects:
         _add_count(network, place, measure)
@@ -32,6 +33,12 @@ def how_many(network: Network, question: Question, zone: tzinfo) -> Verdict:
         evidence=[citation for verdict in verdicts for citation in verdict.evidence],
         gaps={name: sway for verdict in verdicts for name, sway in verdict.gaps.items()},
     )
+
+
+def _extent(network: Network, measure: str) -> Place | None:
+    archive, incident, as_of = network.archive, network.incident, network.as_of
+    whole = archive.hear_own(incident, WHOLE, measure, as_of)
+    return archive.extent(incident, measure, whole, as_of)
 
 
 def _add_count(network: Network, place: Place | None, measure: str) -> None:

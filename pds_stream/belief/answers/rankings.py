@@ -26,6 +26,7 @@ from pds_stream.records.places import Place
 MAX_RANKED = 5  # Of the places that a question does not name.
 SHORTLIST = 12
 _CLOSE = 0.05
+_CLOSELY_COMPARED = 3  # Among more places, tolls part only the severely hit, to keep the BKB small.
 _SEVERITY_STEP = 0.5  # A town this near its province in severity, or
 _SHARE_OF_WHOLE = 1 / 4  # with this much of its count, stands for it.
 
@@ -156,15 +157,20 @@ def _scales(network: Network, places: Sequence[Place], measure: str) -> list[tup
         return [(v, [step(low) for low in network.bins[v]]) for v in variables]
     if not steps or len(places) == 1:
         return [(network.damage(place), [0, 1, 2]) for place in places]
-    # Reports call much "severe"; between two such places, the one with more dead is worse hit.
-    states = [*GRADES, *(f"severe, {edge:,} or more dead" for edge in steps)]
+    # Between places of one grade, the one with more dead is worse hit.
+    split = GRADES if len(places) <= _CLOSELY_COMPARED else GRADES[-1:]
+    rungs = {
+        grade: [grade, *(f"{grade}, {edge:,} or more dead" for edge in steps if grade in split)]
+        for grade in GRADES
+    }
+    states = [state for grade in GRADES for state in rungs[grade]]
     scales = []
     for place in places:
         parents = (network.damage(place), dead := network.count(place, DEAD))
         lows = dict(zip(network.states[dead], network.bins[dead], strict=True))
 
         def harm(grade: str, toll: str, lows: dict[str, int] = lows) -> dict[str, float]:
-            return {states[2 + step(lows[toll])] if grade == "severe" else grade: 1.0}
+            return {rungs[grade][step(lows[toll]) if grade in split else 0]: 1.0}
 
         variable = network.derive(f"harm ({network.label(place)})", states, parents, harm)
         scales.append((variable, list(range(len(states)))))
