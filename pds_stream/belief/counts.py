@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import takewhile
 
 from msgspec import structs
 
@@ -29,8 +30,9 @@ _BULLETIN_LIVES = 3  # An official's own count ages this many times more slowly.
 _ALIKE = 1.5  # Figures within this ratio bear each other out.
 _OVERSHOOT = 1.1  # A smaller rise does too little harm to be worth doubting.
 _WILD = 20  # A leap by this ratio is suspect from anybody but an official.
+_OTHER_SCALE = 200
 _SMALL_RISE = 20  # No rise this small is suspect, whatever its ratio.
-_EPISODE = 50  # The most that a single happening within a disaster is taken to count.
+_EPISODE = 25  # The most that a single happening within a disaster is taken to count.
 
 
 def weigh_counts(
@@ -155,7 +157,10 @@ def _screen(counts: Sequence[Voice], cumulative: bool, settings: BeliefSettings)
         seconded = origins[voice.value] > 1
         if cumulative and _is_outlived(voice, last, counts[index + 1 :], backers):
             voice.estimated, voice.note = True, "out of line with later counts"
-        elif last and not (backers or seconded) and _leaps(voice, current, figures, settings):
+        elif last and (
+            _is_recalled(voice, last, settings)
+            or (not (backers or seconded) and _leaps(voice, current, figures, settings))
+        ):
             voice.estimated, voice.note = True, "an unconfirmed leap"
         elif last and cumulative and _is_stale(voice, last, _backers(last, figures)):
             voice.discount(_STALE, "likely an older figure")
@@ -178,6 +183,16 @@ def _backers(voice: Voice, figures: Sequence[float]) -> int:
     return high - low - (voice.value in figures[low:high])
 
 
+def _is_out_of_scale(voice: Voice, count: Voice) -> bool:
+    """Thousands from the crowd beside a handful: memories of another disaster agree, too."""
+    return voice.said.speaker is None and voice.value >= max(1_000, _OTHER_SCALE * count.value)
+
+
+def _is_recalled(voice: Voice, last: Voice, settings: BeliefSettings) -> bool:
+    soon = hours_between(last.time, voice.time) < 2 * settings.half_life_hours
+    return soon and _is_out_of_scale(voice, last) and not voice.said.rises
+
+
 def _is_outlived(voice: Voice, last: Voice | None, later: Sequence[Voice], backers: int) -> bool:
     """Whether the count went on rising below it, as it does below another disaster's toll."""
     if voice.said.speaker and voice.said.source:
@@ -186,6 +201,10 @@ def _is_outlived(voice: Voice, last: Voice | None, later: Sequence[Voice], backe
     below = {other.value: other.trust for other in later if floor < other.value < voice.value}
     far_below = sum(trust for value, trust in below.items() if value < voice.value / _ALIKE)
     if far_below > 1.5 * voice.trust * (1 + 2 * backers):
+        return True
+    since = list(takewhile(lambda other: _is_out_of_scale(voice, other), reversed(later)))
+    rising = any(other.said.rises and other.value > floor for other in since)
+    if rising and len(since) > 1 and backers <= 2:
         return True
     # A smaller overshoot shows when the count climbs on towards it and never gets there.
     if last is None or voice.said.speaker or voice.value < _OVERSHOOT * floor:

@@ -32,6 +32,10 @@ _LESS = words("less|least|fewer|fewest|lower|lowest|lighter|lightest|smaller|sma
 _HARM = words(r"wors[et]|rank\w*|help|aid|needs?")
 _PRIORITY = re.compile(r"^(?:which|where|what)\b.*\b(?:should\b.*\bfirst|priorit\w+)\b")
 _HOW_MANY = words("how (?:many|high|large|big)|number|count|total|figures?")
+_NO_PLAIN_COUNT = re.compile(  # A toll is no answer to these.
+    r"^(?:why|when)\b|\b(?:percent(?:age)?|proportion|rate|per|will|(?:did|do|were|are) not"
+    r"|child(?:ren)?|kids|women|men|elderly|tourists|foreigners)\b"
+)
 _CHANGE = words(
     r"chang(?:ed?|es)|new|news|updates?|happened|developments"
     r"|(?:gone|go|went|going) (?:up|down)|(?:risen|rising|increased|fallen|grown)(?=\W*$)"
@@ -82,6 +86,8 @@ def read_english(text: str, places: Sequence[Place], vocabulary: Vocabulary) -> 
     form = _form(plain, len(places), counts, tests, bool(named or given))
     if form is None:
         return None
+    if form == "count" and _NO_PLAIN_COUNT.search(plain):
+        return None
     test = None
     if form in ("is", "which"):
         test = tests[0] if tests else Test(measure, low=1)
@@ -120,6 +126,7 @@ def strangers(text: str, vocabulary: Vocabulary, placed: bool) -> list[str]:
     slots = r"many|or|than" if placed else r"many|or|than|in|at|near|^is|^does|^has"
     slotted = re.findall(rf"(?=\b(?:{slots}) (?:the )?(\w+))", lower)
     capitals = [] if text.isupper() or text.istitle() else _CAPITALISED.findall(text)
+    slotted += re.findall(r"\b(?:died?|dead|deaths) (?:of|from) (?:the )?(\w+)", lower)
     suspects = {*slotted, *map(str.lower, capitals)} & unknown
     return [word for word in re.findall(r"\w+", text) if word.lower() in suspects]
 

@@ -30,6 +30,16 @@ def test_an_overshoot_yields_as_the_count_climbs_on_below_it(desk):
     assert desk.toll("Philippines") == 279
 
 
+@pytest.mark.parametrize("before", [(), (3,)])
+def test_recalled_thousands_do_not_hold_down_a_small_rising_toll(desk, before):
+    for hour, figure in enumerate((*before, 7_300, 6_300)):
+        desk.hear(hour, figure, "Philippines")
+    assert not before or desk.toll() == 3
+    desk.hear(20, 11, "Philippines")
+    desk.hear(40, 27, "Philippines", words="The toll rose to 27.")
+    assert desk.toll() == 27
+
+
 def test_another_disasters_toll_is_not_taken_up_from_a_post_with_no_place(desk):
     desk.hear(0, 1_268, comparison=True)
     desk.restart()
@@ -104,6 +114,9 @@ def test_an_answer_flips_on_small_tolls_too(desk):
         "How many died in Palo as of landfall?",
         "How many will be dead in Palo tomorrow?",
         "How many died in Palo in 1991?",
+        "What is the child death toll in Palo?",
+        "What is the death rate in Palo?",
+        "How many died of cholera in Palo?",
     ],
 )
 def test_words_that_change_the_question_are_never_passed_over(desk, question):
