@@ -12,8 +12,8 @@ FLOOR = 0.005  # However rarely a step is taken, good enough outcomes can put it
 
 def probabilities(forecast: Forecast, junctions: Junctions) -> dict[str, float]:
     """Each candidate's probability. What is left of 1 is the chance of something else."""
-    by_column, familiar = forecast.probabilities, 1 - forecast.novelty
-    found = {action: familiar * by_column[column] for column, action in forecast.legend.items()}
+    odds, scale = forecast.odds, forecast.scale * (1 - forecast.novelty)
+    found = {action: scale * odds[column] for column, action in forecast.legend.items()}
     if junctions.crowded:
         share = forecast.novelty / (junctions.total + 1)
         for action in junctions.leaders:

@@ -89,5 +89,6 @@ def _columns(
 
 def _others(precedents: dict[str, str], name: str) -> tuple[str, ...]:
     if name in precedents:
-        return tuple(other for other in reversed(precedents) if other != name)
+        precedents = precedents.copy()
+        del precedents[name]
     return tuple(reversed(precedents))

@@ -14,20 +14,17 @@ class Calibration(Struct):
     due: list[float] = field(default_factory=lambda: [0.0] * BINS)
 
     def record(self, confidence: float, hit: bool, weight: float) -> None:
-        band = min(int(confidence * BINS), BINS - 1)
+        band = int(confidence * BINS) if confidence < 1 else BINS - 1
         self.missed[band] = KEEP * self.missed[band] + weight * (not hit)
-        self.due[band] = KEEP * self.due[band] + weight * max(1 - confidence, 0.0)
+        self.due[band] = KEEP * self.due[band] + weight * (1 - confidence)
 
-    def adjust(self, probabilities: list[float], top: int) -> list[float]:
-        """Scale the chance of a miss by the band's record, short of changing the order."""
-        highest = probabilities[top]
-        if not 0 < highest < 0.9999:
-            return probabilities
-        band = int(highest * BINS)
+    def miss_factor(self, odds: list[float], confidence: float) -> float:
+        """A factor for the chance of a miss, by the band's record, short of changing the order."""
+        if not 0 < confidence < 0.9999:
+            return 1.0
+        band = int(confidence * BINS)
         factor = (self.missed[band] + CAUTION) / (self.due[band] + CAUTION)
-        if factor > 1:
-            second = sorted(probabilities)[-2]
-            factor = max(1.0, min(factor, 0.999 / (1 - highest + second)))
-        adjusted = [factor * probability for probability in probabilities]
-        adjusted[top] = 1 - factor * (1 - highest)
-        return adjusted
+        if factor <= 1 or factor * (1 - confidence) < 0.49:
+            return factor
+        second = sorted(odds)[-2] / max(odds) * confidence
+        return max(1.0, min(factor, 0.999 / (1 - confidence + second)))

@@ -33,7 +33,7 @@ class Pending(Struct, array_like=True, gc=False):
     confidence: float
 
 
-class Episode(Struct, array_like=True):
+class Episode(Struct, array_like=True, gc=False):
     """`facts` is the context as levels. The last event set the `fresh` ones and `changed` some.
 
     `done` lists its distinct actions by latest use, and `repertoire` by name. `sitting` holds
@@ -48,7 +48,7 @@ class Episode(Struct, array_like=True):
     repertoire: tuple[str, ...] = ()
     steps: int = 0
     context: dict[str, Scalar] = {}
-    facts: dict[str, list[Level]] = {}
+    facts: dict[str, tuple[Level, ...]] = {}
     fresh: tuple[Level, ...] = ()
     changed: tuple[str, ...] = ()
     target: str | None = None
@@ -70,9 +70,7 @@ class Episode(Struct, array_like=True):
         return self.actions[-1] if self.actions else START
 
     def state(self, cues: Cues) -> State:
-        return State(
-            actions=self.actions, context=self.context, cues=cues, steps=self.steps, done=self.done
-        )
+        return State(self.actions, self.context, cues, self.steps, self.done)
 
     def take(self, action: str, target: str | None, time: float) -> None:
         if not self.steps:
@@ -106,13 +104,13 @@ class Episode(Struct, array_like=True):
         for name, value in altered[:MAX_CONTEXT_NAMES]:
             if isinstance(value, str):
                 value = value[:MAX_VALUE_CHARACTERS]
-                levels: list[Level] = [("fact", name, value)]
+                levels: tuple[Level, ...] = (("fact", name, value),)
             elif isinstance(value, bool):
-                levels = [("fact", name, "true" if value else "false")]
+                levels = (("fact", name, "true" if value else "false"),)
             else:
                 if note:
                     bins.note(name, value)
-                levels = [("fact", name, label) for label in bins.labels(name, value)]
+                levels = tuple([("fact", name, label) for label in bins.labels(name, value)])
             if merged.pop(name, None) is not None:
                 changed.append(name)
             merged[name], facts[name] = value, levels
@@ -121,7 +119,8 @@ class Episode(Struct, array_like=True):
             stalest = next(iter(merged))
             del merged[stalest], facts[stalest]
         self.context, self.fresh = merged, tuple(fresh[:MAX_FRESH])
-        self.changed = tuple(sorted(changed)[:MAX_CHANGED])
+        changed.sort()
+        self.changed = tuple(changed[:MAX_CHANGED])
 
     def erase(self, name: str) -> None:
         named = {key for key, value in self.context.items() if mentions(f"{key} {value}", name)}

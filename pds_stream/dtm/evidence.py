@@ -5,11 +5,13 @@ from math import log, sqrt
 from msgspec import Struct
 
 from pds_stream.dtm.habit import LOCAL, Forecast
-from pds_stream.dtm.levels import PLAIN_KINDS, WORD_KINDS
+from pds_stream.dtm.levels import ALWAYS, PLAIN_KINDS, WORD_KINDS
 from pds_stream.dtm.state import Level
 from pds_stream.dtm.table import TEAM, TOTAL, Scope
 
 ENOUGH_OF_ONES_OWN = 2
+DOUBT = 3.0
+OVERWHELMING = 0.85  # Where the last action alone accounts for this much, nothing need be added.
 # The log-likelihood ratio that a cue needs before it is named. Among the dozens of words in a
 # report, some will always have gone with the action by chance.
 TELLING: dict[str | int, float] = {
@@ -33,10 +35,14 @@ def strongest_evidence(forecast: Forecast, column: int, crowded: bool) -> Eviden
 
     In a crowded team a column names one action only among the states that share a last action.
     """
-    counts = forecast.counts
+    counts, groups = forecast.counts, forecast.groups
+    if groups[-1][0][0] == TEAM:
+        local = counts[LOCAL].tolist()
+        if _strength(local[column], local[TOTAL]) >= OVERWHELMING:
+            return Evidence(groups[1][0], ALWAYS, local)
     times, totals = counts[:, column].tolist(), counts[:, TOTAL].tolist()
     best, strongest, end = None, -1.0, 0
-    for scope, levels in forecast.groups:
+    for scope, levels in groups:
         start, end = end, end + len(levels)
         if crowded and scope[1] is None:
             continue
@@ -46,10 +52,12 @@ def strongest_evidence(forecast: Forecast, column: int, crowded: bool) -> Eviden
             if level[0] not in PLAIN_KINDS:
                 break
             count = times[row]
-            strength = (count - sqrt(count)) / (totals[row] + 3) + bonus
+            if count < 0.5:
+                continue
+            strength = _strength(count, totals[row]) + bonus
             if own and count >= ENOUGH_OF_ONES_OWN:
                 strength += 1
-            if strength <= strongest or count < 0.5:
+            if strength <= strongest:
                 continue
             if level[0] in TELLING:
                 whole = 0 if scope[1] is None else LOCAL
@@ -58,6 +66,10 @@ def strongest_evidence(forecast: Forecast, column: int, crowded: bool) -> Eviden
                     continue
             best, strongest = (scope, level, row), strength
     return best and Evidence(best[0], best[1], counts[best[2]].tolist())
+
+
+def _strength(count: float, total: float) -> float:
+    return (count - sqrt(count)) / (total + DOUBT)
 
 
 def _surprise(count: float, total: float, share: float) -> float:

@@ -16,7 +16,7 @@ from pds_stream.dtm.levels import (
     report_levels,
     situation_levels,
 )
-from pds_stream.dtm.mixture import Gates, Mixture, chances, prior_odds
+from pds_stream.dtm.mixture import Gates, Mixture, chances, odds_of, prior_odds
 from pds_stream.dtm.state import Cues, Level
 from pds_stream.dtm.table import TEAM, Group, Table, TableState
 from pds_stream.dtm.telltales import Trust, telltale_lifts
@@ -24,13 +24,14 @@ from pds_stream.settings.habit import HabitSettings
 
 PRIOR_FLOOR = 1e-4
 CERTAIN = 0.965  # A hit this sure leaves nothing to correct.
+RECHECK = 4
 UNREPEATED = 1.2  # Being common elsewhere is a poor reason to do again what was just done.
 DISMISSAL = 3.0  # A refusal is rare and deliberate, so it moves the weights as far as this many.
 LOCAL = 1  # The position of the row that holds all decisions after the last action.
 
 
 class Forecast(Struct, gc=False):
-    """`probabilities` are by column, and add up to 1 over the actions that `legend` names.
+    """`odds` are by column. Times `scale`, they add up to 1 over the actions that `legend` names.
 
     `novelty` is the chance of some other action. `counts` has a row for each level of `groups`.
     """
@@ -38,7 +39,8 @@ class Forecast(Struct, gc=False):
     last: str
     groups: list[Group]
     legend: dict[int, str]
-    probabilities: list[float]
+    odds: list[float]
+    scale: float
     novelty: float
     counts: np.ndarray
 
@@ -70,7 +72,7 @@ class Habit:
         if keep:
             table.prune()
         groups = _groups(person, episode, cues)
-        rows = self._rows(groups, keep)
+        rows = table.rows(groups, keep)
         cells = table.cells.take(rows, axis=0)
         counts = table.counts(cells)
         if junctions.crowded:
@@ -81,34 +83,31 @@ class Habit:
         activity = self._mixture.activate(cells, table.families.take(rows), table.width)
         if lifts is not None:
             activity.scores += self._trust.scores(lifts)
-        junction, odds = junctions.at.get(last), prior
+        junction, lifted = junctions.at.get(last), prior
         if junction is not None and junction.lift is not None:
-            odds = prior * junction.lift[: table.width]
+            lifted = prior * junction.lift[: table.width]
         repeated = junction is not None and last in junction.passages
         if not (repeated or junctions.crowded) and last in junctions.usage:
             activity.scores[junctions.usage[last].home] -= UNREPEATED
-        by_column = chances(activity.scores, odds).tolist()
+        odds = odds_of(activity.scores, lifted).tolist()
         legend, novelty = junctions.candidates(junction)
-        top = by_column.index(max(by_column))
+        highest, total = max(odds), sum(odds) or 1.0
+        top, confidence = odds.index(highest), highest / total
         if keep:
             episode.pending = Pending(
-                person=person,
-                generation=table.generation,
-                rows=rows.tobytes(),
-                prior=prior.tobytes(),
-                lifts=b"" if lifts is None else lifts.tobytes(),
-                likeliest=legend.get(top),
-                confidence=by_column[top],
+                person,
+                table.generation,
+                rows.tobytes(),
+                prior.tobytes(),
+                b"" if lifts is None else lifts.tobytes(),
+                legend.get(top),
+                confidence,
             )
-        by_column = self._calibration.adjust(by_column, top)
-        return Forecast(last, groups, legend, by_column, novelty, counts)
-
-    def _rows(self, groups: list[Group], claim: bool) -> np.ndarray:
-        find = self._table.claim if claim else self._table.find
-        rows: list[int] = []
-        for scope, levels in groups:
-            rows += find(scope, levels)
-        return np.array(rows, np.intp)
+        factor = self._calibration.miss_factor(odds, confidence)
+        scale = factor / total
+        if highest:
+            odds[top] = (1 - factor * (1 - confidence)) / scale
+        return Forecast(last, groups, legend, odds, scale, novelty, counts)
 
     def learn(
         self,
@@ -137,7 +136,9 @@ class Habit:
         if known:
             hit = action == pending.likeliest
             self._calibration.record(pending.confidence, hit, weight)
-            if not hit or pending.confidence < CERTAIN or queue.overlapping:
+            # Where episodes overlap, the weights have moved since: check a sample of sure hits.
+            recheck = queue.decisions % RECHECK == 0 and queue.overlapping
+            if not hit or pending.confidence < CERTAIN or recheck:
                 self._correct(cells, rows, pending, queue, column, weight)
         table.tally(cells, column, weight)
         table.cells[rows] = cells
@@ -153,7 +154,7 @@ class Habit:
         if advised and same_cues and advised.person == person:
             if advised.generation == self._table.generation:
                 return advised
-            rows = self._rows(_groups(person, episode, cues), claim=True)
+            rows = self._table.rows(_groups(person, episode, cues), claim=True)
             return structs.replace(advised, rows=rows.tobytes())
         # A report has come in, or the episode has changed hands.
         self.forecast(person, episode, cues, keep=True)
@@ -199,13 +200,13 @@ class Habit:
         if column is None:
             return
         groups = [group for group in forecast.groups if group[0][0] == (person or TEAM)]
-        rows = self._rows(groups, claim=True)
+        rows = table.rows(groups, claim=True)
         cells = table.cells.take(rows, axis=0)
         activity = self._mixture.activate(cells, table.families.take(rows), table.width)
         # The slope of -log(1 - p): towards the other actions, in proportion to their odds.
-        error = -np.array(forecast.probabilities, np.float32)
-        error[column] = 0
-        error *= forecast.probabilities[column] / (-error.sum() or 1.0)
+        error = (-forecast.scale * np.array(forecast.odds)).astype(np.float32)
+        chance, error[column] = -error[column], 0
+        error *= chance / (-error.sum() or 1.0)
         error[column] = -error.sum()
         self._mixture.correct(cells, activity, error, DISMISSAL)
         table.cells[rows] = cells
@@ -214,9 +215,8 @@ class Habit:
         """How often each action has followed each other."""
         table, tallies = self._table, {}
         for last, junction in self.junctions.at.items():
-            [counts] = table.counts(
-                table.cells[table.find((person or TEAM, last), [ALWAYS])]
-            ).tolist()
+            rows = table.rows([((person or TEAM, last), [ALWAYS])])
+            [counts] = table.counts(table.cells[rows]).tolist()
             if found := {name: counts[c] for c, name in junction.legend.items() if counts[c]}:
                 tallies[last] = found
         return tallies

@@ -197,14 +197,16 @@ class Junctions(Struct):
 
     def course(self, passage: Passage | None, action: str) -> tuple[str, ...]:
         """The steps that usually follow a passage to `action`, for as long as one clearly leads."""
-        steps: tuple[str, ...] = ()
-        while passage is not None and passage.usual != END and len(steps) < COURSE_LENGTH:
-            times = passage.onward[passage.usual]
+        steps: list[str] = []
+        while passage is not None and (usual := passage.usual) != END:
+            times = passage.onward[usual]
             if times < 2 or times < COURSE_SHARE * passage.continued:
                 break
-            steps += (passage.usual,)
-            passage, action = self.passage(action, steps[-1]), steps[-1]
-        return steps
+            steps.append(usual)
+            if len(steps) == COURSE_LENGTH:
+                break
+            passage, action = self.passage(action, usual), usual
+        return tuple(steps)
 
     def retire(self, actions: set[str]) -> dict[str, list[int]]:
         """Forget these actions, and return the columns that this frees at each junction."""

@@ -5,6 +5,7 @@ about the state and merges away the rest. Most levels are used twice: within the
 a last action, and across all states.
 """
 
+from functools import lru_cache
 from itertools import chain
 from zlib import crc32
 
@@ -23,14 +24,12 @@ _NAMED_KINDS = frozenset({"fact", "path", "read", "news"})
 
 def path_levels(episode: Episode) -> list[Level]:
     """The last action alone, and with each of the PATHS before it in turn."""
-    earlier = episode.actions[-2::-1]
-    return [
-        ALWAYS,
-        ("path", 1, *earlier[:1]),
-        ("path", 2, *earlier[:2]),
-        ("path", 3, *earlier[:3]),
-        ("path", 4, *earlier[:4]),
-    ]
+    return [*_paths(episode.actions[-1 - PATHS : -1])]
+
+
+@lru_cache(maxsize=4096)
+def _paths(earlier: tuple[str, ...]) -> tuple[Level, ...]:
+    return ALWAYS, *(("path", steps, *earlier[::-1][:steps]) for steps in range(1, PATHS + 1))
 
 
 def situation_levels(episode: Episode, cues: Cues) -> list[Level]:

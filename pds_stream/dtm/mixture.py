@@ -122,9 +122,14 @@ class Mixture:
         return mixture
 
 
-def chances(scores: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Probabilities by column. All are zero where the prior rules every column out."""
+def odds_of(scores: np.ndarray, prior: np.ndarray) -> np.ndarray:
     odds: np.ndarray = np.exp(np.minimum(scores, _CEILING))
     odds *= prior
+    return odds
+
+
+def chances(scores: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Probabilities by column. All are zero where the prior rules every column out."""
+    odds = odds_of(scores, prior)
     odds /= sum(odds.tolist()) or 1.0
     return odds

@@ -30,7 +30,7 @@ class Cues(Struct, frozen=True, kw_only=True, cache_hash=True):
 NO_CUES = Cues()
 
 
-class State(Struct, frozen=True, kw_only=True):
+class State(Struct, frozen=True, gc=False):
     """A DTM state before any merging. `actions` are the episode's latest, oldest first.
 
     `steps` counts all its actions, and `done` names the distinct ones, the latest last.

@@ -1,7 +1,7 @@
 """A bounded table with one row for each merged state."""
 
 from collections.abc import Callable
-from itertools import repeat
+from functools import cache
 
 import numpy as np
 from msgspec import Struct
@@ -56,26 +56,35 @@ class Table:
         return cells[:, HIDDEN + self.width : -1]
 
     def tally(self, cells: np.ndarray, column: int, weight: float) -> None:
-        first = HIDDEN + self.width
-        cells[:, first + TOTAL] += weight
-        cells[:, first + column] += weight
+        decision = _decision(self.width, column)
+        cells += decision if weight == 1 else weight * decision
 
-    def find(self, scope: Scope, levels: list[Level]) -> list[int]:
-        return [*map(self._scopes.get(scope, _NO_ROWS).get, levels, repeat(BLANK))]
+    def rows(self, groups: list[Group], claim: bool = False) -> np.ndarray:
+        """Each level's row. One that has none is BLANK, unless told to `claim` one for it."""
+        scopes = self._scopes
+        rows: list[int | None] = []
+        for scope, levels in groups:
+            rows += map(scopes.get(scope, _NO_ROWS).get, levels)
+        if all(rows):
+            return np.fromiter(rows, np.intp, len(rows))
+        if not claim:
+            return np.array([row or BLANK for row in rows], np.intp)
+        end = 0
+        for scope, levels in groups:
+            start, end = end, end + len(levels)
+            if not all(rows[start:end]):
+                for position, level in enumerate(levels, start):
+                    rows[position] = rows[position] or self._claim(scope, level)
+        return np.fromiter(rows, np.intp, len(rows))
 
-    def claim(self, scope: Scope, levels: list[Level]) -> list[int]:
-        """Like `find`, but gives a row to each level that has none."""
+    def _claim(self, scope: Scope, level: Level) -> int:
         known = self._scopes.get(scope)
         if known is None:
             known = self._scopes[scope] = {}
             self._owners.setdefault(scope[1], {})[scope[0]] = None
-        rows = [*map(known.get, levels, repeat(BLANK))]
-        while BLANK in rows:
-            position = rows.index(BLANK)
-            level = levels[position]
-            row = rows[position] = known[level] = self._new_row()
-            self.families[row] = family(level, scope[0] != TEAM, scope[1] is not None)
-        return rows
+        row = known[level] = self._new_row()
+        self.families[row] = family(level, scope[0] != TEAM, scope[1] is not None)
+        return row
 
     def _new_row(self) -> int:
         if self._free:
@@ -94,7 +103,7 @@ class Table:
         self.width += 1
 
     def prune(self) -> None:
-        if len(self) < self._limit:
+        if self._end < self._limit or len(self) < self._limit:
             return
         use = self.counts(self.cells)[: self._end, TOTAL] - self._discounted[: self._end]
         self._discounted[: self._end] += use / 2
@@ -125,7 +134,7 @@ class Table:
         """Credit the team's decisions so far to the one person who made them."""
         for (_, last), known in list(self._scopes.items()):
             levels = [*filter(wanted, known)]
-            rows = self.claim((person, last), levels)
+            rows = self.rows([((person, last), levels)], claim=True)
             counts = self.counts(self.cells)
             counts[rows] = counts[[known[level] for level in levels]]
 
@@ -150,3 +159,11 @@ class Table:
         table.generation = state.generation
         table._end, table.width = len(state.cells), (state.cells.shape[1] - HIDDEN - 1) // 2
         return table
+
+
+@cache
+def _decision(width: int, column: int) -> np.ndarray:
+    """What one decision adds to a row."""
+    added = np.zeros(HIDDEN + 2 * width + 1, np.float32)
+    added[[HIDDEN + width + TOTAL, HIDDEN + width + column]] = 1
+    return added

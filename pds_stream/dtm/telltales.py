@@ -33,29 +33,37 @@ def telltale_lifts(
     (owner, _), levels = groups[-1]
     if youth <= 0 and owner == TEAM and levels[0][0] not in WORD_KINDS:
         return None
-    lifts, wholes, end = np.zeros((len(SOURCES), counts.shape[1]), np.float32), {}, 0
+    lifts = np.zeros((len(SOURCES), counts.shape[1]), np.float32)
+    wholes: dict[str | None, int] = {}
+    against: list[int] = []  # For each row, that of all the team's decisions in its scope.
+    facts = 0
     for (owner, last), levels in groups:
-        start, end = end, end + len(levels)
+        start = len(against)
         if owner == TEAM and levels[0] == ALWAYS:
-            wholes[last] = counts[start] / (counts[start, TOTAL] + 1e-9)
+            wholes[last] = start
         elif last is not None and levels[0] == ALWAYS:
-            lifts[PERSON] = _departure(counts[start], wholes[last])
-        source = WORDS if levels[0][0] in WORD_KINDS else FACTS
-        if end == 1 or (crowded and last is None) or (source == FACTS and youth <= 0):
-            continue
-        np.maximum(lifts[source], _lift(counts[start:end], wholes[last]), out=lifts[source])
-    lifts[FACTS] *= max(youth, 0)
+            lifts[PERSON] = _departure(counts[start], counts[wholes[last]])
+        if crowded and last is None:  # Its columns mix actions. Against itself, a row lifts none.
+            against += range(start, start + len(levels))
+        else:
+            against += [wholes[last]] * len(levels)
+        if levels[0][0] not in WORD_KINDS:
+            facts = len(against)
+    if youth > 0:
+        lifts[FACTS] = youth * _lift(counts[:facts], counts.take(against[:facts], axis=0))
+    if facts < len(against):
+        lifts[WORDS] = _lift(counts[facts:], counts.take(against[facts:], axis=0))
     return lifts
 
 
-def _departure(own: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    usual = shares + 1e-3
+def _departure(own: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    usual = whole / (float(whole[TOTAL]) + 1e-9) + 1e-3
     lift: np.ndarray = np.log((own / usual + OWN_BACK_OFF) / (float(own[TOTAL]) + OWN_BACK_OFF))
     return lift
 
 
-def _lift(counts: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    expected = counts[:, TOTAL, None] * shares + 1e-3
+def _lift(counts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
+    expected = wholes * (counts[:, TOTAL] / (wholes[:, TOTAL] + 1e-9))[:, None] + 1e-3
     seen = np.maximum(counts, expected)
     surprise = seen * np.log(seen / expected) - seen + expected  # Poisson, against `expected`.
     doubt = np.exp(np.maximum(SHARPNESS * (SIGNIFICANT - surprise), -30))

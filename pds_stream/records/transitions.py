@@ -7,7 +7,7 @@ from msgspec import Struct
 Basis = Literal["own", "team", "none"]
 
 
-class Transition(Struct, frozen=True, kw_only=True):
+class Transition(Struct, frozen=True, kw_only=True, gc=False):
     """One next step. `similar` names past episodes in which it was taken in a like state.
 
     `probability` is that this commander takes it next, `value` comes from the learned rewards,
@@ -24,7 +24,7 @@ class Transition(Struct, frozen=True, kw_only=True):
     similar: tuple[str, ...] = ()
 
 
-class Plan(Struct, frozen=True, kw_only=True):
+class Plan(Struct, frozen=True, kw_only=True, gc=False):
     """Steps, best first; the likely `course` after the best one; and whose history they rest on."""
 
     transitions: tuple[Transition, ...] = ()

@@ -20,6 +20,7 @@ _EVENT_TYPES: dict[str, type[Event]] = {
     kind.__struct_config__.tag: kind for kind in get_args(Event)
 }
 _LIVE_TYPES = [kind for kind in _EVENT_TYPES if kind != "settings"]
+_OBJECTS = (dict, Mapping)  # The usual kind is tried first: an abstract one is slow to check.
 _OWNERS = ("team", "id")
 _ID_FIELDS = ("id", "episode", "document")
 _YEARS = range(1000, 9000)  # Leaves room to add any window to a time.
@@ -84,7 +85,7 @@ def _check_size(size: int) -> None:
 
 def _fields_of(raw: object) -> dict[str, Any]:
     """The input's fields, without those that are null."""
-    if isinstance(raw, bytes | str):
+    if isinstance(raw, (bytes, str)):
         _check_size(len(raw))
         try:
             raw = json.loads(raw)
@@ -92,7 +93,7 @@ def _fields_of(raw: object) -> dict[str, Any]:
             raise InvalidEvent(f"not JSON: {error}") from None
     elif isinstance(raw, BaseEvent):
         raw = {"type": raw.type, **msgspec.structs.asdict(raw)}
-    if not isinstance(raw, Mapping):
+    if not isinstance(raw, _OBJECTS):
         raise InvalidEvent(f"an event is a JSON object with a `type`, not a {type(raw).__name__}")
     return {name: value for name, value in raw.items() if value is not None}
 
@@ -106,12 +107,15 @@ def _tidy(fields: dict[str, Any], zone: tzinfo) -> None:
         fields["documents"] = [str(id_) if type(id_) is int else id_ for id_ in cited]
     if "time" in fields:
         fields["time"] = _utc(fields["time"], zone)
-    if isinstance(context := fields.get("context"), Mapping):
-        fields["context"] = {
-            name: value if type(value) is str else _plain(value)
-            for name, value in context.items()
-            if value is not None and (not isinstance(value, float) or math.isfinite(value))
-        }
+    if isinstance(context := fields.get("context"), _OBJECTS):
+        tidied = fields["context"] = dict(context)
+        for name, value in context.items():
+            if type(value) is str:
+                continue
+            if value is None or (isinstance(value, float) and not math.isfinite(value)):
+                del tidied[name]
+            elif type(value) is not float:
+                tidied[name] = _plain(value)
     if "score" in fields:
         score = fields["score"] = _plain(fields["score"])
         if isinstance(score, float) and not math.isfinite(score):

@@ -142,7 +142,6 @@ def test_calibration_follows_the_record_but_keeps_the_order(hit_rate, expected):
     chance, calibration = random.Random(0), Calibration()
     for _ in range(3000):
         calibration.record(0.85, chance.random() < hit_rate, 1.0)
-    adjusted = calibration.adjust([0.05, 0.85, 0.1], 1)
-    assert adjusted[1] == pytest.approx(expected, abs=0.03)
-    assert adjusted[1] > adjusted[2] > adjusted[0]
-    assert sum(adjusted) == pytest.approx(1)
+    factor = calibration.miss_factor([1, 17, 2], 0.85)
+    assert 1 - 0.15 * factor == pytest.approx(expected, abs=0.03)
+    assert 1 - 0.15 * factor > 0.1 * factor
