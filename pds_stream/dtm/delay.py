@@ -17,6 +17,9 @@ REFRESH = 16
 BATCH_KEEP = 0.6
 BATCH_FLOOR = 0.01
 BATCH_RATE = 0.3
+ACCOUNTED = 0.35  # With a smaller share of its episodes accounted for, a junction is unsettled.
+UNSETTLED = 0.7  # The lowest that this can push the ceiling on a probability.
+OVERDUE = 3.5  # An episode this many mean waits old has more likely ended than not.
 PATIENCE = 600  # Learning runs at half speed where this many decisions come between the two.
 
 
@@ -54,6 +57,22 @@ class Queue(Struct, array_like=True):
             return 1.0
         ripe = bisect_right(self.marks, self.marks[-1] - wait) * self.entered / len(self.marks)
         return min((self.entered + SMOOTHING) / (max(ripe, times) + SMOOTHING), 1 + waiting / times)
+
+    def ceiling(self, expected: float, wait: float) -> float:
+        """The most that one action may be given, while many episodes may wait for an unseen one.
+
+        `expected` is how many decisions the known actions will come to, and `wait` their mean time.
+        """
+        accounted = (expected + self.left - self.decisions + 1) / self.entered
+        if accounted >= ACCOUNTED:
+            return 1.0
+        age = self.marks[-1] - self.marks[len(self.marks) // 2]
+        alive = min((OVERDUE * wait + 1) / (age + 1), 1.0)
+        return max(accounted / (accounted + alive * (1 - accounted / ACCOUNTED)), UNSETTLED)
+
+    def freshness(self, arrival: int) -> float:
+        """The share of today's experience that advice had, given after `arrival` decisions."""
+        return (arrival + SMOOTHING) / (self.decisions + SMOOTHING)
 
     def pace(self) -> float:
         """The share of the learning rate to use here: stale advice makes for noisy steps."""

@@ -18,7 +18,7 @@ TELLING: dict[str | int, float] = {
     "fact": 0.7,
     "question": 2.0,
     "memory": 2.0,
-    **dict.fromkeys(WORD_KINDS, 5.0),
+    **dict.fromkeys(WORD_KINDS, 10.0),
 }
 
 
@@ -42,8 +42,10 @@ def strongest_evidence(forecast: Forecast, column: int, crowded: bool) -> Eviden
             return Evidence(groups[1][0], ALWAYS, local)
     times, totals = counts[:, column].tolist(), counts[:, TOTAL].tolist()
     best, strongest, end = None, -1.0, 0
+    wholes: dict[Scope, int] = {}  # A cue must stand out from its own scope's whole record.
     for scope, levels in groups:
         start, end = end, end + len(levels)
+        whole = wholes.setdefault(scope, start)
         if crowded and scope[1] is None:
             continue
         # Of two equal accounts, that which names the last action says more.
@@ -60,7 +62,6 @@ def strongest_evidence(forecast: Forecast, column: int, crowded: bool) -> Eviden
             if strength <= strongest:
                 continue
             if level[0] in TELLING:
-                whole = 0 if scope[1] is None else LOCAL
                 share = (times[whole] + 0.01) / (totals[whole] + 0.02)
                 if _surprise(count, totals[row], share) < TELLING[level[0]]:
                     continue

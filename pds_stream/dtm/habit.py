@@ -24,16 +24,16 @@ from pds_stream.settings.habit import HabitSettings
 
 PRIOR_FLOOR = 1e-4
 CERTAIN = 0.965  # A hit this sure leaves nothing to correct.
-RECHECK = 4
 UNREPEATED = 1.2  # Being common elsewhere is a poor reason to do again what was just done.
 DISMISSAL = 3.0  # A refusal is rare and deliberate, so it moves the weights as far as this many.
 LOCAL = 1  # The position of the row that holds all decisions after the last action.
 
 
 class Forecast(Struct, gc=False):
-    """`odds` are by column. Times `scale`, they add up to 1 over the actions that `legend` names.
+    """`odds` are by column. Times `scale`, they are the chances of the actions that `legend` names.
 
-    `novelty` is the chance of some other action. `counts` has a row for each level of `groups`.
+    That is before `novelty`, the chance of some other action, is taken off. `counts` has a row for
+    each level of `groups`.
     """
 
     last: str
@@ -104,9 +104,11 @@ class Habit:
                 confidence,
             )
         factor = self._calibration.miss_factor(odds, confidence)
-        scale = factor / total
+        scale, confidence = factor / total, 1 - factor * (1 - confidence)
         if highest:
-            odds[top] = (1 - factor * (1 - confidence)) / scale
+            odds[top] = confidence / scale
+        if junction is not None and confidence > junction.ceiling:
+            scale *= junction.ceiling / confidence
         return Forecast(last, groups, legend, odds, scale, novelty, counts)
 
     def learn(
@@ -133,18 +135,18 @@ class Habit:
         pending = self._as_advised(person, episode, cues)
         rows = np.frombuffer(pending.rows, np.intp)
         cells = table.cells.take(rows, axis=0)
+        arrival = min(episode.arrival, queue.decisions)
         if known:
             hit = action == pending.likeliest
-            self._calibration.record(pending.confidence, hit, weight)
-            # Where episodes overlap, the weights have moved since: check a sample of sure hits.
-            recheck = queue.decisions % RECHECK == 0 and queue.overlapping
-            if not hit or pending.confidence < CERTAIN or recheck:
+            self._calibration.record(pending.confidence, hit, weight * queue.freshness(arrival))
+            # Where episodes overlap, the weights have moved since the advice, however sure it was.
+            if not hit or pending.confidence < CERTAIN or queue.overlapping:
                 self._correct(cells, rows, pending, queue, column, weight)
         table.tally(cells, column, weight)
         table.cells[rows] = cells
         if episode.steps:
             passage.wait += max(time - episode.time, 0.0)
-            queue.decide(column, min(episode.arrival, queue.decisions))
+            queue.decide(column, arrival)
         return passage
 
     def _as_advised(self, person: str | None, episode: Episode, cues: Cues) -> Pending:

@@ -46,7 +46,10 @@ class Passage(Struct, array_like=True):
 
 
 class Junction(Struct, array_like=True):
-    """All that has followed one action. `lift` makes up, by column, for decisions yet to come."""
+    """All that has followed one action.
+
+    `lift` makes up, by column, for decisions yet to come, and `ceiling` for actions yet to be seen.
+    """
 
     queue: Queue
     passages: dict[str, Passage] = {}
@@ -54,20 +57,27 @@ class Junction(Struct, array_like=True):
     times: int = 0
     singles: int = 0
     lift: np.ndarray | None = None
+    ceiling: float = 1.0
 
     def enter(self, time: float) -> int:
         """An episode arrives. Returns how many decisions have been made here so far."""
         queue = self.queue
         queue.enter(time)
         if queue.entered < REFRESH or queue.entered % REFRESH == 0:
-            self.lift = None
+            self.lift, self.ceiling = None, 1.0
             if queue.entered > queue.left + 1:
-                self.lift = np.ones(COLUMNS, np.float32)
-                for passage in self.passages.values():
-                    self.lift[passage.column] = queue.lift(
-                        passage.times, passage.wait / passage.times
-                    )
+                self._allow_for_waiting()
         return queue.decisions
+
+    def _allow_for_waiting(self) -> None:
+        self.lift = np.ones(COLUMNS, np.float32)
+        expected = waited = 0.0
+        for passage in self.passages.values():
+            lift = self.queue.lift(passage.times, passage.wait / passage.times)
+            self.lift[passage.column] = lift
+            expected += lift * passage.times
+            waited += passage.wait
+        self.ceiling = self.queue.ceiling(expected, waited / (self.times or 1))
 
 
 class Usage(Struct, array_like=True):

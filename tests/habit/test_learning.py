@@ -78,6 +78,31 @@ def test_a_slow_action_is_expected_even_while_the_quick_one_has_been_seen_more(o
     assert first(office.act("now", "fine", day=90)) == "chase"
 
 
+@pytest.mark.parametrize("closed", [False, True])
+def test_nothing_is_near_certain_while_most_episodes_may_still_be_waiting(office, closed):
+    """One case in five pays after ten days. What the rest will do is unknown, unless they end."""
+    for number in range(320):
+        office.act(number, "fine", day=number / 8)
+        if number >= 80 and number % 5 == 0:
+            office.act(number - 80, "pay", day=number / 8)
+        elif closed and number % 5:
+            office.close(number)
+    step = office.act("now", "fine", day=40).transitions[0]
+    assert step.action == "pay"
+    assert step.probability > 0.9 if closed else 0.6 < step.probability <= 0.7
+
+
+def test_a_word_is_not_blamed_for_what_a_commander_always_does(office):
+    for number in range(40):
+        office.run(f"b{number}", "open", "drive", by="b")
+    office.run("a", "open", "drive", by="a")
+    cues = Cues(news=("concept=say",))
+    for number in range(10):
+        office.run(number, "open", "fly", by="a", cues=cues)
+    step = office.act("now", "open", by="a", cues=cues).transitions[0]
+    assert step.why == "you usually do this: 10 of 11 times after open"
+
+
 def test_likelihoods_tell_two_commanders_apart_and_change_nothing(office):
     for number in range(10):
         office.run(number, "look", "left", by="a")
