@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from pds_stream.advice.shelf import Card
+from pds_stream.belief.measures import NEED
 from pds_stream.records.findings import Change
 from pds_stream.records.places import Place
 
@@ -54,6 +55,8 @@ class Focus(Struct, kw_only=True):
             return False
         if after is None:
             return True
+        if after.measure == NEED:  # One more need overturns nothing.
+            return False
         fell = (after.estimate or 0) < (before.estimate or 0)
         return self.is_at(change) and (fell or after.level != before.level)
 

@@ -74,7 +74,8 @@ def _advice(advice: Recommendation) -> Iterator[str]:
 def _answer(answer: Answer) -> Iterator[str]:
     yield wrap(answer.text)
     if answer.ranking:
-        yield wrap(", ".join(f"{r.label} {r.probability:.0%}" for r in answer.ranking), "Odds: ")
+        label = "Odds: " if answer.estimate is None else "Weight of the reports: "
+        yield wrap(", ".join(f"{r.label} ({r.probability:.0%})" for r in answer.ranking), label)
     if answer.sources:
         hidden = len(answer.sources) - _SOURCES_SHOWN
         more = f" and {hidden} more" if hidden > 0 else ""

@@ -94,7 +94,7 @@ class Retraction(BaseEvent, frozen=True, kw_only=True, tag="retraction"):
     """A report is withdrawn, or one `claim` of it: its position from 0, or its measure."""
 
     document: Name
-    claim: Annotated[int, Meta(ge=0)] | Name | None = None
+    claim: Annotated[int, Meta(ge=0, le=MAX_TEXT_CHARACTERS)] | Name | None = None
 
 
 class Erasure(BaseEvent, frozen=True, kw_only=True, tag="erasure"):

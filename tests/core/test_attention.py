@@ -244,3 +244,10 @@ def test_restarts_change_no_message(seed):
         messages = steady.send(kind, 25, **fields)
         assert restarted.send(kind, 25, **fields) == messages
         sent += [message.id for message in messages]
+
+
+def test_one_more_need_is_not_evidence_against_the_course():
+    desk = Desk(alerts_per_hour=0)
+    desk.report("fuel", "Tacloban urgently needs fuel.")
+    desk.act("airlift", target="Tacloban", documents=["fuel"])
+    assert desk.report("more", "Medicine is urgently needed in Tacloban.", source="Clinic") == []

@@ -43,6 +43,7 @@ def test_schemas_match_the_records():
         ({**ACTION, "documents": "d1"}, "`documents`"),
         ({"type": "outcome", "commander": "a", "episode": "b", "score": float("inf")}, "`score`"),
         ({"type": "feedback", "commander": "a", "recommendation": "r", "verdict": "ok"}, "verdict"),
+        ({"type": "retraction", "document": "d", "claim": 2**70}, "`claim`"),
         ("{not json", "not JSON"),
         (b"\xff\x00\x01", "not JSON"),
         ("[" * 100_000, "not JSON"),
