@@ -8,7 +8,7 @@ from pds_stream.advice.restraint import Subject
 from pds_stream.records.windows import Recent
 
 
-class Entry(Struct, frozen=True, array_like=True):
+class Entry(Struct, frozen=True, array_like=True, gc=False):
     """`action` is the first step advised, and `basis` the reports that the advice rested on.
 
     `measure` is what an alert was chiefly about. An alert that may be muted has `subjects`.

@@ -53,7 +53,9 @@ def make_plan(
             support = round(usage.times) if usage else 0
             why = untried_reason(sole, last, support, round(junctions.total))
         # Never surer than the decisions cited can warrant, by Laplace's rule of succession.
-        probability = min(found.get(action, 0.0), (support + 1) / (support + 2))
+        probability, warranted = found.get(action, 0.0), (support + 1) / (support + 2)
+        if probability > warranted:
+            probability = warranted
         if passage is None:
             probability = min(probability, UNTRIED_REPEAT if action == last else UNTRIED)
         if standing == "new":

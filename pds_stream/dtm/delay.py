@@ -15,12 +15,13 @@ MAX_MARKS = 128
 SMOOTHING = 5
 REFRESH = 16
 BATCH_KEEP = 0.6
-BATCH_FLOOR = 0.01
 BATCH_RATE = 0.3
 ACCOUNTED = 0.35  # With a smaller share of its episodes accounted for, a junction is unsettled.
 UNSETTLED = 0.7  # The lowest that this can push the ceiling on a probability.
 OVERDUE = 3.5  # An episode this many mean waits old has more likely ended than not.
 PATIENCE = 600  # Learning runs at half speed where this many decisions come between the two.
+_KEEP = np.array(BATCH_KEEP, np.float32)  # A Python number is converted at every use.
+_FLOOR = np.array(0.01, np.float32)
 
 
 class Queue(Struct, array_like=True):
@@ -80,13 +81,13 @@ class Queue(Struct, array_like=True):
 
     def batch_scores(self, counts: np.ndarray) -> np.ndarray:
         """How far the last few decisions depart from the junction's `counts`, in log-odds."""
-        usual = counts / (float(counts[0]) + 1e-9) + BATCH_FLOOR
-        scores: np.ndarray = np.log((self.recent[: len(counts)] + BATCH_FLOOR) / usual)
+        usual = counts / (float(counts[0]) + 1e-9) + _FLOOR
+        scores: np.ndarray = np.log((self.recent[: len(counts)] + _FLOOR) / usual)
         return scores
 
     def decide(self, column: int, arrival: int) -> None:
         self.lag += self.decisions - arrival
         self.decisions += 1
         self.left += 1
-        self.recent *= BATCH_KEEP
+        self.recent *= _KEEP
         self.recent[column] += 1 - BATCH_KEEP

@@ -145,7 +145,8 @@ class Habit:
         table.tally(cells, column, weight)
         table.cells[rows] = cells
         if episode.steps:
-            passage.wait += max(time - episode.time, 0.0)
+            if time > episode.time:
+                passage.wait += time - episode.time
             queue.decide(column, arrival)
         return passage
 
@@ -272,11 +273,14 @@ def _groups(person: str | None, episode: Episode, cues: Cues) -> list[Group]:
     local, anywhere = progress_levels(episode)
     groups: list[Group] = [
         ((TEAM, None), [ALWAYS]),
-        ((TEAM, last), paths + situation + local),
+        ((TEAM, last), [*paths, *situation, *local]),
         ((TEAM, None), situation + anywhere),
     ]
     if person is not None:
-        groups += [((person, last), paths[:2] + situation), ((person, None), [ALWAYS, *situation])]
+        groups += [
+            ((person, last), [*paths[:2], *situation]),
+            ((person, None), [ALWAYS, *situation]),
+        ]
     if (cues.read or cues.news) and (words := report_levels(cues)):
         groups += [(scope, words) for scope, _ in groups[1:]]
     return groups

@@ -22,14 +22,15 @@ WORD_KINDS = frozenset({"read", "news"})
 _NAMED_KINDS = frozenset({"fact", "path", "read", "news"})
 
 
-def path_levels(episode: Episode) -> list[Level]:
+def path_levels(episode: Episode) -> tuple[Level, ...]:
     """The last action alone, and with each of the PATHS before it in turn."""
-    return [*_paths(episode.actions[-1 - PATHS : -1])]
+    return _paths(episode.actions[-1 - PATHS : -1])
 
 
 @lru_cache(maxsize=4096)
 def _paths(earlier: tuple[str, ...]) -> tuple[Level, ...]:
-    return ALWAYS, *(("path", steps, *earlier[::-1][:steps]) for steps in range(1, PATHS + 1))
+    paths: list[Level] = [("path", steps, *earlier[::-1][:steps]) for steps in range(1, PATHS + 1)]
+    return ALWAYS, *paths
 
 
 def situation_levels(episode: Episode, cues: Cues) -> list[Level]:

@@ -27,6 +27,7 @@ _random = Random(0)
 _SPREAD = np.array([[_random.uniform(-1, 1) for _ in range(COLUMNS)] for _ in range(HIDDEN)])
 _PROJECTION = np.vstack([_SPREAD, np.eye(COLUMNS)]).astype(np.float32)
 _FLOORS = np.array([0] * HIDDEN + [-np.inf] * COLUMNS, np.float32)
+_DAMPING = np.array(RATE_DAMPING, np.float32)  # A Python number is converted at every use.
 _CEILING = np.array(60, np.float32)  # Keeps the odds within single precision.
 _BY_WIDTH = [
     (_PROJECTION[: HIDDEN + width, :width].copy(), _FLOORS[: HIDDEN + width])
@@ -97,7 +98,7 @@ class Mixture:
         if self._corrections < GATES_SETTLED or self._corrections % GATE_STRIDE == 0:
             self._regate(activity.families, weights @ slope, weight)
         squares += size
-        rates = np.reciprocal(np.sqrt(squares + RATE_DAMPING))
+        rates = np.reciprocal(np.sqrt(squares + _DAMPING))
         # Many fresh rows at once would make one decision look like a law.
         rate = min(RATE, MAX_STEP / float(rates.dot(activity.gates)))
         slope *= rate * weight

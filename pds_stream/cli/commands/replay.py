@@ -1,5 +1,6 @@
 """`pds-stream replay`."""
 
+import gc
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +18,8 @@ from pds_stream.records.events import Action, Observation, Query
 from pds_stream.settings.configuration import load_settings
 from pds_stream.timelines import BUNDLED
 
+_OBJECTS_A_SWEEP = 20_000  # Imports and events make few cycles, so frequent sweeps find nothing.
+
 
 @click.command("replay")
 @input_options
@@ -33,6 +36,7 @@ def command(
     **flags: Any,
 ) -> None:
     """Run a timeline with no broker. `haiyan` names the bundled one."""
+    gc.set_threshold(_OBJECTS_A_SWEEP)
     from pds_stream.cli.playback import play
     from pds_stream.cli.summary import Tally, beliefs
     from pds_stream.engine import Engine
