@@ -47,7 +47,7 @@ class Broker:
         port = port or launch.free_port()
         self.bootstrap = f"{launch.HOST}:{port}"
         self.secure_bootstrap = None
-        overrides = {"log.cleaner.backoff.ms": 500}
+        overrides = {"log.cleaner.backoff.ms": 500, "auto.create.topics.enable": "true"}
         if shutil.which("openssl") and not properties:
             overrides |= self._secure_listener()
         properties = properties or launch.properties_for(port, overrides)

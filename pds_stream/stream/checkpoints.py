@@ -6,18 +6,16 @@ from kafka import TopicPartition
 from msgspec import Struct
 
 from pds_stream.errors import PdsError
-from pds_stream.stream.archive import Archive, origin_of
+from pds_stream.stream.archive import Archive
 from pds_stream.stream.envelope import Damaged, seal, unseal
 from pds_stream.stream.topics import Topics
 from pds_stream.stream.transactions import Outgoing
 
 
 class DataLost(PdsError):
-    def __init__(self, partition: TopicPartition, needed: int, start: int, end: int) -> None:
+    def __init__(self, what: str) -> None:
         super().__init__(
-            f"data was lost: {origin_of(partition, needed)} is needed next, but Kafka now has "
-            f"offsets {start} to {end}. Retention passed it, or the topic was made anew. "
-            "To go on without what is missing, run once with --accept-loss."
+            f"data was lost: {what}. To go on without what is missing, run once with --accept-loss."
         )
 
 
@@ -27,6 +25,7 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True):
     offset: int
     journal_partitions: int
     skipped: tuple[int, ...] = ()
+    topic_id: str = ""
 
     def addressed(self, consumed: TopicPartition, topics: Topics) -> Outgoing:
         return Outgoing(topics.checkpoints.partition(0), _key(consumed), seal(self))

@@ -58,6 +58,8 @@ class Teams:
         try:
             self.by_name[name] = Team.restore(payload)
         except PdsError as error:
+            if "snapshot is damaged" not in str(error):
+                raise  # A newer format, or a missing place table: older state must not replace it.
             return str(error)
         return None
 

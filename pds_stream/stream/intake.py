@@ -101,6 +101,7 @@ class Intake:
     def _admit(self, record: Record) -> Event | Rejected:
         try:
             event = validate(record.value or b"", self._config.settings.zone)
+            pack(event)  # JSON can hold what the journal cannot, such as a 65-bit number.
         except InvalidEvent as error:
             return _reject(record, str(error))
         except Exception as error:  # Whatever the bytes are, they must not stop the worker.

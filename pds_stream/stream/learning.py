@@ -20,7 +20,7 @@ from pds_stream.stream.envelope import Damaged, unseal
 from pds_stream.stream.fold import Teams
 from pds_stream.stream.intake import arrival
 from pds_stream.stream.journal import Entry
-from pds_stream.stream.lease import Lease, Output, surviving
+from pds_stream.stream.lease import Lease, Output, report_loss, surviving
 from pds_stream.stream.snapshots import (
     Manifest,
     Shelf,
@@ -84,12 +84,14 @@ class Learning:
                 # The next snapshot is to replace the damaged one, and spare this one.
                 book.manifest.teams[name] = Shelf(shelf.born, shelf.snapshots[::-1])
                 book.changed.add(name)
-        if book.manifest.offset > lease.checkpoint.offset:  # The journal was made anew.
-            surviving(archive, lease.partition, book.manifest.offset, self._accept_loss)
+        if ahead := book.manifest.offset > lease.checkpoint.offset:
+            checkpoint = origin_of(lease.partition, lease.checkpoint.offset)
+            cause = "the journal or the checkpoints were deleted"
+            report_loss(f"the snapshots are ahead of {checkpoint}, so {cause}", self._accept_loss)
             book.manifest, book.resume = Manifest(0, book.manifest.teams), {}
         needed = min([book.manifest.offset, *book.resume.values()])
         position = surviving(archive, lease.partition, needed, self._accept_loss)
-        if position != needed:
+        if ahead or position != needed:
             book.saved_at = -float("inf")  # Once saved, an accepted loss is not met again.
         return position
 

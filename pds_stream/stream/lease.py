@@ -67,7 +67,12 @@ def surviving(archive: Archive, partition: TopicPartition, offset: int, accept_l
     start, end = archive.start(partition), archive.end(partition)
     if start <= offset <= end:
         return offset
-    if accept_loss:
-        log.error("accepting a loss", extra={"from": origin_of(partition, offset), "to": start})
-        return start
-    raise DataLost(partition, offset, start, end)
+    needed = origin_of(partition, offset)
+    report_loss(f"{needed} is needed next, but Kafka now has offsets {start} to {end}", accept_loss)
+    return start
+
+
+def report_loss(what: str, accept_loss: bool) -> None:
+    if not accept_loss:
+        raise DataLost(what)
+    log.error("accepting a loss", extra={"cause": what})

@@ -27,8 +27,8 @@ from pds_stream.stream.archive import Archive, Record, origin_of
 from pds_stream.stream.checkpoints import Checkpoint, read_checkpoints
 from pds_stream.stream.child import Crashed
 from pds_stream.stream.connection import Unreachable, open_consumer
-from pds_stream.stream.lease import Lease, Output, Work, surviving
-from pds_stream.stream.topics import Topics, find_topics
+from pds_stream.stream.lease import Lease, Output, Work, report_loss, surviving
+from pds_stream.stream.topics import Topics, find_topics, topic_faults
 from pds_stream.stream.transactions import Writer, addressed
 
 STRIKES = 3
@@ -101,6 +101,8 @@ class Stage:
         """One membership of the group."""
         kafka, daemon = self._config.kafka, self._config.daemon
         topics = find_topics(kafka)
+        if faults := topic_faults(kafka):
+            raise PdsError("\n".join(faults))
         self._work.start()
         with ExitStack() as stack:
             archive = stack.enter_context(Archive(kafka))
@@ -175,14 +177,20 @@ class Stage:
             blank = Checkpoint(0, topics.journal.size)
             self._leases[partition] = Lease(partition, topics, writer, blank, 0)
         found = read_checkpoints(archive, topics, partitions)
+        ids = {topic.name: topic.id for topic in topics}
         for partition in partitions:
             lease, first = self._leases[partition], archive.start(partition)
             # An input may be older than the daemon, but a journal is needed from its start.
             fresh = 0 if partition.topic == topics.journal.name else first
             stored = found.get(partition) or replace(lease.checkpoint, offset=fresh)
+            topic_id = ids[partition.topic]
+            if stored.offset and stored.topic_id not in ("", topic_id):
+                # The old offset may well exist in the new topic, and all before it would be missed.
+                report_loss(f"{partition.topic} was deleted and made anew", self._accept_loss)
+                stored = replace(stored, offset=first)
             offset = surviving(archive, partition, stored.offset, self._accept_loss)
             skipped = tuple(skip for skip in stored.skipped if first <= skip < offset)
-            lease.checkpoint = replace(stored, offset=offset, skipped=skipped)
+            lease.checkpoint = replace(stored, offset=offset, skipped=skipped, topic_id=topic_id)
             lease.position = self._work.take(lease, archive)
             self._commit(lease, Output([]), offset)
 

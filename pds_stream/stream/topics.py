@@ -18,8 +18,11 @@ _DAY_MS = 24 * _HOUR_MS
 
 @dataclass(frozen=True, slots=True)
 class Topic:
+    """A topic that is deleted and made again under the same name has another `id`."""
+
     name: str
     size: int
+    id: str
 
     @property
     def partitions(self) -> list[TopicPartition]:
@@ -57,8 +60,11 @@ def find_topics(kafka: KafkaSettings, create: bool = True) -> Topics:
                 if topic["error_code"] not in (0, TopicAlreadyExistsError.errno):
                     raise for_code(topic["error_code"])(topic["name"], topic["error_message"])
         admin.wait_for_topics(plans, kafka.timeout_seconds * 1000)
-        sizes = {t["name"]: len(t["partitions"]) for t in admin.describe_topics(list(plans))}
-    topics = Topics(*(Topic(name, sizes[name]) for name in plans))
+        found = {
+            t["name"]: Topic(t["name"], len(t["partitions"]), str(t.get("topic_id") or ""))
+            for t in admin.describe_topics(list(plans))
+        }
+    topics = Topics(*(found[name] for name in plans))
     if topics.journal.size != topics.snapshots.size:
         raise PdsError(
             f"{topics.journal.name} has {topics.journal.size} partitions and "
@@ -79,6 +85,8 @@ def topic_faults(kafka: KafkaSettings) -> list[str]:
         found = admin.describe_configs(asked, config_filter="all")["topic"] if asked else {}
     faults = []
     for name, configs in found.items():
+        if not configs:  # Our login may not be allowed to see them.
+            continue
         policy = _plan(roles[name], kafka)["configs"]["cleanup.policy"]
         if configs["cleanup.policy"]["value"] != policy:
             faults.append(f"{name} needs cleanup.policy={policy}, or Kafka will drop live data")

@@ -14,6 +14,8 @@ from pds_stream.settings.kafka import KafkaSettings
 from pds_stream.stream.connection import discard, open_producer
 from pds_stream.stream.topics import Topics
 
+_NAME_CHARACTERS = 500
+
 
 class Outgoing(NamedTuple):
     partition: TopicPartition
@@ -22,8 +24,11 @@ class Outgoing(NamedTuple):
 
 
 def addressed(message: Message, topics: Topics) -> Outgoing:
-    topic = topics.rejected if isinstance(message, Rejected) else topics.recommendations
-    team = message.team[:500]  # A reject's team is whatever the input said.
+    topic, team = topics.recommendations, message.team[:_NAME_CHARACTERS]
+    if isinstance(message, Rejected):
+        # Its names are whatever the input said. Once they are cut, it fits a default topic.
+        topic, cause = topics.rejected, message.cause and message.cause[:_NAME_CHARACTERS]
+        message = msgspec.structs.replace(message, team=team, cause=cause)
     return Outgoing(topic.partition_of(team), team.encode(), msgspec.json.encode(message))
 
 

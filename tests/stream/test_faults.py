@@ -135,7 +135,7 @@ def test_scram_over_tls_works_and_the_password_is_never_shown(broker, workers, c
         publish(replace(kafka, ca_file=None, timeout_seconds=15), [])
 
 
-def test_topics_that_would_lose_state_are_refused(kafka):
+def test_topics_that_would_lose_state_are_refused(kafka, workers):
     with open_admin(kafka) as admin:
         admin.create_topics(
             {f"{kafka.prefix}.snapshots": {"num_partitions": 3}}, wait_for_metadata=True
@@ -143,3 +143,10 @@ def test_topics_that_would_lose_state_are_refused(kafka):
     assert "cleanup.policy=compact" in topic_faults(kafka)[0]
     with pytest.raises(PdsError, match="must be equal"):
         find_topics(kafka)
+
+    other = replace(kafka, prefix=f"{kafka.prefix}b")
+    with open_admin(other) as admin:
+        admin.create_topics([f"{other.prefix}.checkpoints"], wait_for_metadata=True)
+    worker = workers(kafka=other)
+    assert until(worker.process.poll, "the worker to stop") == 1
+    assert "checkpoints needs cleanup.policy=compact" in worker.log

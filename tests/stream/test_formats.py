@@ -1,7 +1,7 @@
 """What earlier releases stored must stay readable.
 
 `python -m tests.stream.test_formats` writes the fixture of the current format. Run it when
-envelope.VERSION rises, and keep the older files.
+envelope.VERSION or SNAPSHOT_VERSION rises, and keep the older files.
 """
 
 from datetime import UTC, datetime
@@ -34,6 +34,7 @@ from pds_stream.stream.snapshots import (
 )
 from pds_stream.stream.topics import find_topics
 from pds_stream.stream.transactions import Writer
+from pds_stream.team import SNAPSHOT_VERSION
 from tests.stream.helpers import decisions, records
 
 FIXTURES = Path(__file__).parent / "formats"
@@ -57,6 +58,18 @@ def write_fixture():
     sealed = {name: list(map(seal, values)) for name, values in stored.items()}
     FIXTURES.mkdir(exist_ok=True)
     (FIXTURES / f"{envelope.VERSION}.msgpack").write_bytes(msgspec.msgpack.encode(sealed))
+    teams = Teams()
+    teams.fold(entries)
+    (FIXTURES / f"team-{SNAPSHOT_VERSION}.msgpack").write_bytes(teams.snapshot("red"))
+
+
+@pytest.mark.parametrize("version", range(1, SNAPSHOT_VERSION + 1))
+def test_every_format_of_a_teams_snapshot_opens(version):
+    teams = Teams()
+    assert teams.load("red", (FIXTURES / f"team-{version}.msgpack").read_bytes()) is None
+    team = teams.by_name["red"]
+    assert team.ask("How many people died in Lima?").sources == ("d1",)
+    assert team.recommend("ana", "next").transitions
 
 
 @pytest.mark.parametrize("version", range(1, envelope.VERSION + 1))
@@ -90,6 +103,12 @@ def test_a_later_format_asks_for_an_upgrade_and_is_not_taken_for_damage(monkeypa
     with pytest.raises(PdsError, match="Upgrade") as error:
         unseal(sealed, Checkpoint)
     assert not isinstance(error.value, Damaged)
+
+
+def test_a_teams_snapshot_in_a_later_format_is_not_passed_over_as_damaged():
+    assert "damaged" in Teams().load("red", b"rot")
+    with pytest.raises(PdsError, match="upgrade"):
+        Teams().load("red", msgspec.msgpack.encode({"version": SNAPSHOT_VERSION + 1}))
 
 
 def test_large_snapshots_go_in_chunks_and_an_erasure_leaves_none_of_them(kafka):

@@ -184,3 +184,40 @@ def test_a_recording_replays_to_the_same_messages_across_a_change_of_settings(
     assert json.loads(file.read_text().splitlines()[20])["settings"] == {"id_window": 1}
     assert cli("replay", file, "--json").stdout.encode().splitlines() == published(kafka)["red"]
     assert load_team(kafka, "red").settings.id_window == 1
+
+
+def remake(kafka, topic):
+    with open_admin(kafka) as admin:
+        admin.delete_topics([topic.name])
+        until(lambda: topic.name not in admin.list_topics(), "the topic to go")
+    find_topics(kafka)
+
+
+def complaint(worker):
+    assert until(worker.process.poll, "the worker to stop") == 1
+    return worker.log
+
+
+def test_an_input_topic_made_anew_is_not_read_from_the_old_offset(kafka, start):
+    first = start()
+    events = work(kafka, first, decisions(4))
+    assert first.stop() == 0
+    remake(kafka, find_topics(kafka).actions)
+    publish(kafka, later := decisions(10, start=4))
+    assert "actions was deleted and made anew" in complaint(start("--stage", "reading"))
+    await_idle(kafka, start("--accept-loss"))
+    assert published(kafka) == replayed(events + later)
+
+
+@pytest.mark.parametrize(
+    ("harm", "role", "words"),
+    [(delete_records, "journal", "is needed next"), (remake, "checkpoints", "snapshots are ahead")],
+)
+def test_state_that_cannot_be_rebuilt_stops_the_worker(kafka, start, harm, role, words):
+    first = start(DAEMON_SNAPSHOT_EVENTS=10, DAEMON_SESSION_SECONDS=3)
+    work(kafka, first, decisions(10, ["red"]))
+    first.await_lines("saved snapshots")
+    work(kafka, first, decisions(2, ["red"], start=10))
+    first.kill()
+    harm(kafka, getattr(find_topics(kafka), role))
+    assert words in complaint(start("--stage", "learning"))

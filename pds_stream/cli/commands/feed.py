@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _REJECTS_SHOWN = 10
 _RETRY_SECONDS = 2
+_LOOK_AHEAD = 1_000
 
 
 @click.command("feed")
@@ -74,6 +76,10 @@ def command(
             feeder.follow(kafka, follower)
     else:
         items = open_inputs(sources, config.settings, **flags)
+        if all(Path(source).is_file() for source in sources):  # A pipe cannot be waited for.
+            head = list(islice(items, _LOOK_AHEAD))
+            feeder.dated = any(item.time != EPOCH for item in head)
+            items = chain(head, items)
         with Publisher(kafka) as publisher:
             feeder.send(publisher, paced(items, speed, time_of))
     rejected = feeder.counts.pop("rejected", 0)
@@ -82,7 +88,10 @@ def command(
 
 
 class _Feeder:
+    """In a `dated` timeline, today's date on an undated first event would make the rest stale."""
+
     def __init__(self, ordered: bool) -> None:
+        self.dated = False
         self.counts: Counter[str] = Counter()
         self._ordered = ordered
 
@@ -91,7 +100,7 @@ class _Feeder:
             if isinstance(item, Reconfiguration):
                 _say("Left out a change of settings: the daemon's own apply.")
                 continue
-            if item.time == EPOCH and not isinstance(item, Rejected):
+            if item.time == EPOCH and not self.dated and not isinstance(item, Rejected):
                 item = replace(item, time=None)  # Nothing dated it, so the daemon will, on entry.
             publisher.send(item, self._ordered)
             self.counts[item.type] += 1
