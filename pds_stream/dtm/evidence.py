@@ -12,6 +12,7 @@ from pds_stream.dtm.table import TEAM, TOTAL, Scope
 ENOUGH_OF_ONES_OWN = 2
 DOUBT = 3.0
 OVERWHELMING = 0.85  # Where the last action alone accounts for this much, nothing need be added.
+AMPLE = 100  # With this many decisions after the last action, the team's others are not searched.
 # The log-likelihood ratio that a cue needs before it is named. Among the dozens of words in a
 # report, some will always have gone with the action by chance.
 TELLING: dict[str | int, float] = {
@@ -46,7 +47,7 @@ def strongest_evidence(forecast: Forecast, column: int, crowded: bool) -> Eviden
     for scope, levels in groups:
         start, end = end, end + len(levels)
         whole = wholes.setdefault(scope, start)
-        if crowded and scope[1] is None:
+        if scope[1] is None and (crowded or (scope[0] == TEAM and totals[LOCAL] >= AMPLE)):
             continue
         # Of two equal accounts, that which names the last action says more.
         bonus, own = 0.0 if scope[1] is None else 0.02, scope[0] != TEAM
