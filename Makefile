@@ -11,7 +11,7 @@ demo: $(VENV)/.run
 	$(BIN)/pds-stream replay haiyan
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .

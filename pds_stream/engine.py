@@ -6,7 +6,7 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
-from pds_stream.errors import InvalidEvent, PdsError
+from pds_stream.errors import Damaged, InvalidEvent
 from pds_stream.records.events import DEFAULT_TEAM, EPOCH
 from pds_stream.records.messages import Answer, Message, Recommendation
 from pds_stream.records.packing import pack, unpack
@@ -82,7 +82,7 @@ class Engine:
         try:
             state = unpack(snapshot, _EngineState)
         except msgspec.DecodeError as error:
-            raise PdsError(f"The snapshot is damaged: {error}") from None
+            raise Damaged(f"The snapshot is damaged: {error}") from None
         engine = cls(state.settings)
         engine.teams = {team.name: team for team in map(Team.restore, state.teams)}
         return engine

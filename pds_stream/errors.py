@@ -7,3 +7,7 @@ class PdsError(Exception):
 
 class InvalidEvent(PdsError):
     """An input is not an event. The message names the field."""
+
+
+class Damaged(PdsError):
+    """Stored bytes are not what was written."""

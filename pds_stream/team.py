@@ -15,7 +15,7 @@ from pds_stream.advice.shelf import Card, net_changes
 from pds_stream.belief.memory import Memory, MemoryState
 from pds_stream.belief.questions import question_shape
 from pds_stream.dtm.state import ASK
-from pds_stream.errors import PdsError
+from pds_stream.errors import Damaged, PdsError
 from pds_stream.reading.parse import Parse
 from pds_stream.reading.parser import parse_documents
 from pds_stream.reading.reader import Reader, ReaderState
@@ -286,7 +286,7 @@ def _open(snapshot: bytes) -> TeamState:
             raise PdsError(f"The snapshot has format {version}; upgrade pds-stream to open it.")
         return unpack(snapshot, TeamState)
     except (msgspec.DecodeError, ValueError, EOFError) as error:
-        raise PdsError(f"The snapshot is damaged: {error}") from None
+        raise Damaged(f"The snapshot is damaged: {error}") from None
 
 
 def _denied(report: Report, changes: Sequence[Change]) -> list[str]:

@@ -19,6 +19,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from filelock import FileLock
 
 from deploy.broker import launch
 from pds_stream.errors import PdsError
@@ -51,6 +52,8 @@ class Broker:
         if shutil.which("openssl") and not properties:
             overrides |= self._secure_listener()
         properties = properties or launch.properties_for(port, overrides)
+        with FileLock(Path(tempfile.gettempdir(), "pds-maven.lock")):  # Tests run side by side.
+            launch.jars()
         self._command = launch.prepare(self.folder, properties, heap)
         self._process = None
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from kafka import TopicPartition
 from msgspec import Struct
 
-from pds_stream.errors import PdsError
+from pds_stream.errors import Damaged, PdsError
 from pds_stream.stream.archive import Archive
-from pds_stream.stream.envelope import Damaged, seal, unseal
+from pds_stream.stream.envelope import seal, unseal
 from pds_stream.stream.topics import Topics
 from pds_stream.stream.transactions import Outgoing
 

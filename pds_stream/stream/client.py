@@ -10,7 +10,7 @@ import msgspec
 from kafka.errors import OffsetOutOfRangeError
 from kafka.future import Future
 
-from pds_stream.errors import PdsError
+from pds_stream.errors import Damaged, PdsError
 from pds_stream.records.events import Document, Event
 from pds_stream.records.messages import Message, Rejected
 from pds_stream.settings.kafka import KafkaSettings
@@ -22,7 +22,7 @@ from pds_stream.stream.connection import (
     open_consumer,
     open_producer,
 )
-from pds_stream.stream.envelope import Damaged, unseal
+from pds_stream.stream.envelope import unseal
 from pds_stream.stream.journal import Entry
 from pds_stream.stream.topics import Topic, find_topics
 from pds_stream.stream.transactions import addressed

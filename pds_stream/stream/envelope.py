@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
-from pds_stream.errors import PdsError
+from pds_stream.errors import Damaged, PdsError
 
 Value = TypeVar("Value")
 
@@ -14,10 +14,6 @@ VERSION = 1
 _MAGIC = b"PDS"
 _CHECKSUM = struct.Struct(">I")  # Covers the version too, so damage never looks like an upgrade.
 _VERSION = struct.Struct(">H")
-
-
-class Damaged(PdsError):
-    """Stored bytes are not what was written."""
 
 
 def seal(value: object) -> bytes:

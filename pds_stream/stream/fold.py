@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from pds_stream.errors import PdsError
+from pds_stream.errors import Damaged, PdsError
 from pds_stream.records.messages import Message
 from pds_stream.records.packing import unpack
 from pds_stream.settings.engine import Settings
@@ -57,9 +57,7 @@ class Teams:
 
         try:
             self.by_name[name] = Team.restore(payload)
-        except PdsError as error:
-            if "snapshot is damaged" not in str(error):
-                raise  # A newer format, or a missing place table: older state must not replace it.
+        except Damaged as error:  # Not a newer format: older state must never replace that.
             return str(error)
         return None
 

@@ -10,13 +10,14 @@ from functools import partial
 import msgspec
 from kafka import TopicPartition
 
+from pds_stream.errors import Damaged
 from pds_stream.records.events import Erasure
 from pds_stream.records.validation import reject
 from pds_stream.settings.configuration import Configuration
 from pds_stream.stream import metrics
 from pds_stream.stream.archive import Archive, Record, origin_of
 from pds_stream.stream.child import Child, Crashed
-from pds_stream.stream.envelope import Damaged, unseal
+from pds_stream.stream.envelope import unseal
 from pds_stream.stream.fold import Teams
 from pds_stream.stream.intake import arrival
 from pds_stream.stream.journal import Entry

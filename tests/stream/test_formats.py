@@ -12,13 +12,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pds_stream.errors import PdsError
+from pds_stream.errors import Damaged, PdsError
 from pds_stream.records.events import Document
 from pds_stream.settings.engine import Settings
 from pds_stream.stream import envelope
 from pds_stream.stream.archive import Archive
 from pds_stream.stream.checkpoints import Checkpoint
-from pds_stream.stream.envelope import Damaged, seal, unseal
+from pds_stream.stream.envelope import seal, unseal
 from pds_stream.stream.fold import Teams
 from pds_stream.stream.intake import Parser
 from pds_stream.stream.journal import Entry
