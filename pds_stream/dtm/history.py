@@ -43,14 +43,17 @@ class History:
     def step(self, commander: str, name: str, before: State, action: str, after: State) -> None:
         self.turns += 1
         serial = self._open.get(name)
-        origin, arrival = Moment.of(before, commander), Moment.of(after, commander)
+        arrival = Moment.of(after, commander)
         if serial is None:
+            origin = Moment.of(before, commander)
             serial = self._open[name] = self.turns
             self.unscored[serial] = Transcript(name, [origin])
             self._nodes[serial] = [self.abstraction.node(origin)]
         else:
             self.unscored.move_to_end(serial)
-            self._amend(serial, origin, self.abstraction.node(origin))
+            if not self.unscored[serial].moments[-1].stands(before, commander):
+                origin = Moment.of(before, commander)
+                self._amend(serial, origin, self.abstraction.node(origin))
         episode, nodes = self.unscored[serial], self._nodes[serial]
         episode.actions.append(action)
         episode.turns.append(self.turns)

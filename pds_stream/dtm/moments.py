@@ -46,6 +46,17 @@ class Moment(Struct, frozen=True, array_like=True, gc=False):
             state.done[-MAX_DONE:],
         )
 
+    def stands(self, state: State, commander: str) -> bool:
+        """A quick test that the state is still this one. A context is replaced, never changed."""
+        cues = state.cues
+        return (
+            self.context is state.context
+            and (self.commander, self.steps) == (commander, state.steps)
+            and (self.question, self.memory, self.read) == (cues.question, cues.memory, cues.read)
+            and state.actions[-1:] == (self.action,)
+            and self.done == state.done
+        )
+
 
 def bounded(context: dict[str, Scalar]) -> dict[str, Scalar]:
     """The first features of a context, with long text and unruly numbers as short text."""
@@ -59,7 +70,7 @@ def bounded(context: dict[str, Scalar]) -> dict[str, Scalar]:
     return kept
 
 
-class Transcript(Struct, array_like=True):
+class Transcript(Struct, array_like=True, gc=False):
     """`moments[i]` is the state in which `actions[i]` was chosen, and one more follows the last.
 
     `ended` means that an outcome came, with a score or without. `turns` numbers its decisions

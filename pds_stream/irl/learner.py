@@ -1,6 +1,7 @@
 """Learning rewards as decisions and outcomes arrive."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from msgspec import Struct
@@ -22,6 +23,7 @@ from pds_stream.settings.rewards import RewardSettings
 
 FIRST_SOLVE = 4
 MAX_PROMISING = 3
+_label = lru_cache(maxsize=4096)(Node.__str__)
 
 
 class Appraisal(Struct, frozen=True, gc=False):
@@ -113,10 +115,10 @@ class RewardLearner:
         for action, value in zip(actions, values, strict=True):
             arrival = self._history.dtm.likeliest(node, action) or replace(node, action=action)
             if (prospect := prospects.get(action)) is None:
-                appraisals.append(Appraisal(value, 0.0, str(arrival)))
+                appraisals.append(Appraisal(value, 0.0, _label(arrival)))
             else:
                 tilt = strength * prospect.tilt
-                appraisals.append(Appraisal(value, tilt, str(arrival), _reason(prospect)))
+                appraisals.append(Appraisal(value, tilt, _label(arrival), _reason(prospect)))
         return appraisals
 
     def promising(self, commander: str | None, state: State) -> tuple[str, ...]:
@@ -150,7 +152,10 @@ class RewardLearner:
         return self.model().graph(commander)
 
     def _node(self, commander: str | None, state: State) -> Node:
-        return self._history.abstraction.node(Moment.of(state, commander or ""))
+        abstraction, cues = self._history.abstraction, state.cues
+        if state.actions and not (abstraction.features or abstraction.exact):
+            return Node(state.actions[-1], cues.question, cues.memory)  # The context is not read.
+        return abstraction.node(Moment.of(state, commander or ""))
 
     def _solve_style(self) -> None:
         settings, history, schedule = self._settings, self._history, self._schedule
