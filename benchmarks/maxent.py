@@ -24,7 +24,7 @@ from pds_stream.study.maxent import MaxEnt
 from pds_stream.study.naval import Battle
 from pds_stream.study.simulation import simulate
 from pds_stream.study.worlds import World
-from pds_stream.study.worlds_catalogue import HELD_OUT, TUNED_ON
+from pds_stream.study.worlds_catalogue import WORLDS
 
 SEED = 100
 REWIND = 40
@@ -119,7 +119,7 @@ def naval_game(episode: str, choose: Choose, chance: Random) -> Iterator[Episode
 def world_game(
     world: World, episode: str, choose: Choose, chance: Random
 ) -> Iterator[EpisodeEvent]:
-    events = world.play(episode, lambda _: choose(world.actions), chance, exact_score=True)
+    events = world.play(episode, lambda at: choose(world.possible(at)), chance, exact_score=True)
     return map(validate, events)
 
 
@@ -158,7 +158,7 @@ def main() -> None:
     planner = mean_score(list(simulate(options.games, SEED, novices=0)))
     battles = list(simulate(options.episodes, SEED, planners=0))
     report("naval", battles, naval_game, planner, options.games)
-    for world in (*TUNED_ON, *HELD_OUT):
+    for world in WORLDS:
         events = [validate(event) for event in world.demonstrations(options.episodes, SEED)]
         report(world.name, events, partial(world_game, world), world.expected(), options.games)
 

@@ -11,7 +11,7 @@ from pds_stream import Engine
 from pds_stream.irl.learner import RewardLearner
 from pds_stream.settings.rewards import RewardSettings
 from pds_stream.study.worlds import World
-from pds_stream.study.worlds_catalogue import HELD_OUT, TUNED_ON
+from pds_stream.study.worlds_catalogue import WORLDS
 
 
 def gaps_closed(world: World, episodes: int, trials: int, seed: int) -> tuple[float, float]:
@@ -34,13 +34,13 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[100])
     options = parser.parse_args()
     print(f"{'world':<18}{'imitation':>10}{'optimum':>9}{'closed':>8}{'habit alone':>13}  by seed")
-    for world in (*TUNED_ON, *HELD_OUT):
+    for world in WORLDS:
         if options.worlds and world.name not in options.worlds:
             continue
         runs = [gaps_closed(world, options.episodes, options.trials, s) for s in options.seeds]
         full, habit = zip(*runs, strict=True)
         print(
-            f"{world.name + ' (held out)' * (world in HELD_OUT):<18}"
+            f"{world.name:<18}"
             f"{world.expected(world.usual):>10.2f}{world.expected():>9.2f}"
             f"{mean(full):>8.0%}{mean(habit):>13.0%}  {' '.join(f'{gap:.0%}' for gap in full)}",
             flush=True,

@@ -77,13 +77,15 @@ class Abstraction(Struct, frozen=True):
 
     The first `present` of them tell how things stand, and the rest how they came about. If
     `timed`, most episodes run to a set length, and the very first feature tells the time. It is
-    `crowded` if so many features matter that the data may have no room for them all.
+    `crowded` if so many features matter that states are thin, and `partial` if one that clearly
+    matters had to be left out.
     """
 
     features: tuple[Feature, ...] = ()
     present: int = 0
     timed: bool = False
     crowded: bool = False
+    partial: bool = False
     exact: bool = False
 
     def node(self, moment: Moment) -> Node:

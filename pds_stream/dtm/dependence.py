@@ -187,6 +187,19 @@ class Sample:
         targets = usual[self.decisions + 1], scores
         return max(Residuals(episodes, here, target).evidence(self.actions) for target in targets)
 
+    def rules_out(self, here: Indices, labels: Indices) -> float:
+        """The evidence that some action is never taken under some label, though it is in its cells.
+
+        Both are given for each decision. None where m were to be expected has a chance of exp(-m).
+        """
+        from scipy.sparse import csr_array
+
+        ones = np.ones(len(here))
+        usual = csr_array((ones / np.bincount(here)[here], (here, self.actions)))
+        expected = (csr_array((ones, (labels, here))) @ usual).toarray()
+        expected[labels, self.actions] = 0.0
+        return sqrt(2 * expected.max())
+
     def _rough_rewards(self, choices: Indices, cells: Indices) -> tuple[Floats, Floats]:
         """A quick ridge fit: each decision's share of its score, and the rest for the ending."""
         from scipy.sparse import csr_array

@@ -21,6 +21,7 @@ MAX_FLAGS = 12  # Of actions done, and of things read.
 MAX_FEATURES = 8
 MANY_FEATURES = 5
 EPISODES_A_FEATURE = 500  # Past the first three.
+EPISODES_TO_DISMISS = 15  # For each context feature that is left out.
 MAX_ROUNDS = 16
 MAX_COMBINATIONS = 120
 MAX_WHOLE = 24  # A number with more values than this is cut into bands.
@@ -29,10 +30,12 @@ STEPS_A_STATE = 6
 # Evidence, as normal deviates. Once actions clearly matter, a missed feature costs more than a
 # needless one, so the bar is lowered.
 STRICT, LENIENT, CLEARLY = 3.6, 2.6, 5.0
+HINT = 2.2  # For a delayed effect, which shows only faintly and only when states are pooled.
 PRESENT = ("context", "memory", "question", "read")
 # Enough history can mimic any feature of the present, so only these may displace one.
 RIVALS = (*PRESENT, "steps")
-TIERS = (PRESENT, ("steps",), ("action", "did", "commander"))
+HISTORY = ("action", "did", "commander")
+TIERS = (PRESENT, ("steps",), HISTORY)
 SLACK = 0.5  # A feature stays on a little less than it took to enter.
 
 
@@ -82,7 +85,7 @@ def relevant_features(episodes: Sequence[Transcript]) -> Abstraction:
             break
         only_cuts = addition.keys() <= chosen.keys()
         chosen = chosen | addition if only_cuts else search.pruned(chosen | addition, addition)
-    return search.abstraction(search.pruned(chosen, keep={}))
+    return search.abstraction(search.completed(search.pruned(chosen, keep={})))
 
 
 def _candidates(moments: Sequence[Moment]) -> Iterator[Feature]:
@@ -133,7 +136,7 @@ class _Search:
             addition = addition or self._strongest(test.evidence, options, self._bar(tier[0]))
         for tier in TIERS:
             options = [single for single in singles if next(iter(single)).source in tier]
-            bar = self._bar(tier[0]) + SLACK
+            bar = self._pooled_bar(tier[0], entering=True)
             addition = addition or self._strongest(test.pooled_evidence, options, bar)
         free = [column for column in self._columns if column not in chosen]
         for size in (2, 3):  # Some features matter only together.
@@ -156,9 +159,42 @@ class _Search:
             rivals = {c: cuts for c, cuts in rest.items() if c.source in RIVALS}
             labels = column.labels(chosen[column])
             test = self._test(rivals if column.source in PRESENT else rest)
-            if not test.supports(labels, self._bar(column.source)):
+            stays = test.evidence(labels) >= self._bar(column.source) - SLACK
+            if not (stays or test.pooled_evidence(labels) >= self._pooled_bar(column.source)):
                 chosen = rest
         return chosen
+
+    def completed(self, chosen: Choice) -> Choice:
+        """With the features that rule actions out or move the chosen ones, and so matter later.
+
+        Their effect on the score can be too roundabout to show, yet a plan without them is wrong.
+        """
+        if not self._lenient:
+            return chosen
+        whole = {column: cuts for column, cuts in chosen.items() if column.source in RIVALS}
+        added: Choice = {}
+        while len(whole) < MAX_FEATURES and (column := self._lacking(whole, self._room * 2)):
+            whole[column] = added[column] = ()
+        return self.pruned(whole | chosen, keep=whole) if added else chosen
+
+    def _lacking(self, chosen: Choice, room: int) -> Column | None:
+        """The present feature, of those left out, that most clearly governs the chosen ones."""
+        sample, rows = self._sample, self._sample.decisions
+        here = self._cells(chosen)[rows]
+        choices = crossed(here, sample.actions)
+        parts = [column.labels(cuts) for column, cuts in chosen.items() if column.source in PRESENT]
+        moved = [(part[rows] != part[rows + 1]).astype(float) for part in parts]
+        views = [Residuals(sample.episodes[rows], choices, each) for each in moved]
+        best, strongest = None, CLEARLY
+        for column in self._columns:
+            if column in chosen or column.source != "context" or column.distinct > MAX_WHOLE:
+                continue
+            labels = column.labels(())[rows]
+            if crossed(here, labels).max() < room:
+                evidence = [view.evidence(labels) for view in views]
+                if (found := max([sample.rules_out(here, labels), *evidence])) > strongest:
+                    best, strongest = column, found
+        return best
 
     def abstraction(self, chosen: Choice) -> Abstraction:
         """Thin states give up their last features first, so those that decide the action lead."""
@@ -173,9 +209,12 @@ class _Search:
             return crossed(merged[sample.decisions], sample.actions)
 
         def decides(column: Column) -> bool:
-            rest = choices(c for c in chosen if c is not column and c.source in RIVALS)
+            rivals = [c for c in chosen if c.source in RIVALS]
             labels = column.labels(chosen[column])[sample.decisions]
-            return any(Residuals(episodes, rest, lead).evidence(labels) > LENIENT for lead in leads)
+            views = [Residuals(episodes, choices(rivals), lead) for lead in leads]
+            return any(view.evidence(labels) > LENIENT for view in views) or any(
+                views[-1].pooled(choices([rival])).evidence(labels) > HINT for rival in rivals
+            )
 
         def rank(column: Column) -> tuple[bool, bool, bool, float]:
             cells, lead = choices([*order, column]), np.mean(leads, axis=0)
@@ -189,14 +228,25 @@ class _Search:
         while rest := [column for column in kept if column not in order]:
             order.append(max(rest, key=rank))
         features = tuple(replace(column.feature, cuts=chosen[column]) for column in order)
-        return Abstraction(features, len(present), bool(clock), self._crowded(chosen))
+        crowded, partial = self._crowded(chosen), self._partial(chosen)
+        return Abstraction(features, len(present), bool(clock), crowded, partial)
 
     def _crowded(self, chosen: Choice) -> bool:
-        """Whether the states are thin, or a feature that clearly matters had to be left out."""
         present = {column: cuts for column, cuts in chosen.items() if column.source in PRESENT}
         states = np.unique(self._cells(present)[self._sample.decisions])
         many = min(MANY_FEATURES, 3 + len(self._sample.ends) // EPISODES_A_FEATURE)
-        if len(present) > many or len(states) > max(8, self._room / 4):
+        return len(present) > many or len(states) > max(8, self._room / 4)
+
+    def _partial(self, chosen: Choice) -> bool:
+        """Whether a feature that matters was left out, or the data are too few to show it."""
+        whole = {column: cuts for column, cuts in chosen.items() if column.source in RIVALS}
+        left_out = sum(c.source == "context" and c not in chosen for c in self._columns)
+        if (
+            (len(whole) >= MAX_FEATURES and left_out)
+            or len(self._sample.ends) < EPISODES_TO_DISMISS * left_out
+            or len(np.unique(self._cells(whole)[self._sample.decisions])) > self._room
+            or self._lacking(whole, room=len(self._sample.decisions))
+        ):
             return True
         test = self._test(chosen, room=len(self._sample.decisions))
         return any(
@@ -208,6 +258,11 @@ class _Search:
 
     def _bar(self, source: str) -> float:
         return LENIENT if self._lenient and source not in PRESENT else STRICT
+
+    def _pooled_bar(self, source: str, entering: bool = False) -> float:
+        if self._lenient and source in HISTORY:
+            return HINT
+        return self._bar(source) + SLACK * entering
 
     def _clock(self, chosen: Choice) -> Choice:
         """The feature that tells when time is up, if most episodes end that way."""
@@ -273,9 +328,6 @@ class _Test:
 
     def pooled_evidence(self, labels: Indices) -> float:
         return self._weigh(labels, self._pooled)
-
-    def supports(self, labels: Indices, bar: float) -> bool:
-        return self.evidence(labels) >= bar - SLACK or self.pooled_evidence(labels) >= bar
 
     def any_evidence(self, labels: Indices) -> float:
         return self._weigh(labels, self._views + self._pooled)

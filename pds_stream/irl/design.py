@@ -1,6 +1,7 @@
 """Scored episodes as a matrix, and which kinds of reward term their scores can support."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -22,6 +23,8 @@ MIN_EPISODES = 40
 WORTHWHILE = 0.997  # A family has to cut the error on held-out episodes by 0.3%.
 BETTER = 0.998
 MIN_NOISE = 1 / 16
+FOLDS = 4
+MOSTLY_LUCK = 0.7  # With this much of the variance unexplained, one fold is too rough a judge.
 
 
 class Family(Struct, frozen=True, array_like=True):
@@ -76,6 +79,20 @@ class Prior(Struct, frozen=True):
     def terms(self, move: Move) -> list[Term]:
         return [term for family, _ in self.spreads for term in family.terms(move)]
 
+    def rewards(self, learned: Mapping[Term, float], moves: Sequence[Move]) -> Floats:
+        """Each move's sum of terms. Moves share most of them, so each is looked up once."""
+
+        def total(move: Move, *kinds: Kind) -> float:
+            chosen = (family for family, _ in self.spreads if family.kind in kinds)
+            return sum(learned.get(term, 0.0) for family in chosen for term in family.terms(move))
+
+        leaving = cache(lambda at, action: total(Move(at, action, (), False), "action", "choice"))
+        arriving = cache(lambda at, ended: total(Move((), "", at, ended), "arrival", "end"))
+        rewards = np.array([leaving(*move[:2]) + arriving(*move[2:]) for move in moves], float)
+        if any(family.kind in ("change", "triple") for family, _ in self.spreads):
+            rewards += [total(move, "change", "triple") for move in moves]
+        return rewards
+
 
 FIRST_PRIOR = Prior(0.5, ((Family("action"), 2.0), (Family("choice"), 2.0)))
 
@@ -108,41 +125,45 @@ class Design:
         parts = min(len(move.source) for move in self.moves)
         blocks = {family: self.family(family)[0] for family in families(parts, timed)}
         blocks = {f: block for f, block in blocks.items() if 0 < block.shape[1] <= len(scores)}
-        trial = _Trial(blocks, scores)
-        spreads: dict[Family, float] = {}
-        error = trial.error(spreads)
-        for family in blocks:
-            best, least = spreads, WORTHWHILE * error
-            for spread in SPREADS:
-                if (found := trial.error(spreads | {family: spread})) < least:
-                    best, error, least = spreads | {family: spread}, found, BETTER * found
-            spreads = best
-        for family in reversed(list(spreads)):
-            rest = {other: spread for other, spread in spreads.items() if other != family}
-            if WORTHWHILE * (without := trial.error(rest)) <= error:
-                spreads, error = rest, without
+        spreads, error = _Trial(blocks, scores, folds=1).best()
+        if error > MOSTLY_LUCK:
+            spreads, error = _Trial(blocks, scores, FOLDS).best()
         # Rounded, so that the program's rows seldom change under a warm start.
         noise = 2 ** (round(np.log2(max(error, MIN_NOISE**2))) / 2)
         return Prior(float(noise), tuple(spreads.items()) or ((Family("action"), min(SPREADS)),))
 
 
 class _Trial:
-    def __init__(self, blocks: dict[Family, Matrix], scores: Floats) -> None:
-        held = np.arange(len(scores)) % 4 == 3
-        self._blocks = {name: (b[~held], b[held]) for name, b in blocks.items()}
-        self._scores = scores[~held], scores[held]
+    """Ridge fits, each scored on the quarter of the episodes that it did not see."""
 
-    def error(self, spreads: dict[Family, float]) -> float:
+    def __init__(self, blocks: dict[Family, Matrix], scores: Floats, folds: int) -> None:
+        self._blocks, self._scores = blocks, scores
+        self._held = [np.arange(len(scores)) % FOLDS == FOLDS - 1 - fold for fold in range(folds)]
+
+    def best(self) -> tuple[dict[Family, float], float]:
+        """The families worth having, with their spreads, and the error that they leave."""
+        spreads: dict[Family, float] = {}
+        error = self._error(spreads)
+        for family in self._blocks:
+            best, least = spreads, WORTHWHILE * error
+            for spread in SPREADS:
+                if (found := self._error(spreads | {family: spread})) < least:
+                    best, error, least = spreads | {family: spread}, found, BETTER * found
+            spreads = best
+        for family in reversed(list(spreads)):
+            rest = {other: spread for other, spread in spreads.items() if other != family}
+            if WORTHWHILE * (without := self._error(rest)) <= error:
+                spreads, error = rest, without
+        return spreads, error
+
+    def _error(self, spreads: dict[Family, float]) -> float:
         from scipy.sparse import csr_array, hstack
         from scipy.sparse.linalg import lsqr
 
-        seen, unseen = (
-            hstack(
-                [csr_array(np.ones((len(scores), 1)))]
-                + [self._blocks[name][side] * spread for name, spread in spreads.items()],
-                format="csr",
-            )
-            for side, scores in enumerate(self._scores)
-        )
-        weights = lsqr(seen, self._scores[0], damp=1.0, atol=1e-4, btol=1e-4, iter_lim=80)[0]
-        return float(np.mean((unseen @ weights - self._scores[1]) ** 2))
+        scores, errors = self._scores, []
+        blocks = [self._blocks[family] * spread for family, spread in spreads.items()]
+        matrix = hstack([csr_array(np.ones((len(scores), 1))), *blocks], format="csr")
+        for held in self._held:
+            fit = lsqr(matrix[~held], scores[~held], damp=1.0, atol=1e-4, btol=1e-4, iter_lim=80)
+            errors.append(np.mean(((matrix @ fit[0] - scores)[held]) ** 2))
+        return float(np.mean(errors))

@@ -1,6 +1,6 @@
 """Rewards learned from the scores of episodes, and the advice that they support."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -13,7 +13,7 @@ from pds_stream.dtm.mdp import Floats, Move, Path, numbered
 from pds_stream.irl.design import BASE, FIRST_PRIOR, Design, Prior
 from pds_stream.irl.ledger import NEGLIGIBLE, Constraint, FitReport, Ledger
 from pds_stream.irl.ordering import ordering
-from pds_stream.irl.prospects import Outlook, outlooks
+from pds_stream.irl.prospects import Outlook, factored_outlooks, outlooks
 from pds_stream.irl.track_record import TrackRecord
 
 DOUBTFUL, CONVINCING = 3.0, 4.0  # Evidence, as a normal deviate, that actions affect scores.
@@ -127,24 +127,38 @@ class Outcomes(Struct):
 
     def _evaluate(self, design: Design, scores: Floats) -> None:
         learned = self.ledger.rewards
-        rewards = [sum(learned.get(t, 0.0) for t in self.prior.terms(m)) for m in design.moves]
-        scaled = np.array(rewards) / self.deviation
-        found = outlooks(design, scaled, self.prior.noise, self.abstraction, self.deviation)
+
+        def rewards_of(moves: Sequence[Move]) -> Floats:
+            return self.prior.rewards(learned, moves) / self.deviation
+
+        noise, unit = self.prior.noise, self.deviation
+        found = outlooks(design, rewards_of(design.moves), noise, self.abstraction, unit)
+        evidence = _choices_matter(design, scores)
+        self.trust = min(1.0, max(0.0, (evidence - DOUBTFUL) / (CONVINCING - DOUBTFUL)))
+        factored = {}
+        if self.trust and self.abstraction.features:
+            factored = factored_outlooks(design, rewards_of, noise, unit)
+        found |= factored
         # With the offset, a value reads as the score still to be expected.
         base = self.centre + learned.get(BASE, 0.0)
         self.outlooks = {s: Outlook(base + each.usual, each.prospects) for s, each in found.items()}
-        actions = numbered(move.action for move in design.moves)[1][design.steps]
-        sample = Sample(design.lengths, actions, scores)
-        states = numbered(state for move in design.moves for state in (move.source, move.target))[1]
-        cells = np.zeros(len(sample.episodes), np.intp)
-        cells[sample.decisions + 1] = states[1::2][design.steps]
-        cells[sample.decisions] = states[::2][design.steps]
-        evidence = sample.choices_matter(cells)
-        self.trust = min(1.0, max(0.0, (evidence - DOUBTFUL) / (CONVINCING - DOUBTFUL)))
         # A plan over states that leave out what matters can do far worse than habit.
-        if self.record.refuted or (self.abstraction.crowded and not self.record.proven):
+        # But habit need not bear out what a sound plan would gain, so that needs no record.
+        sound = bool(factored) and not self.abstraction.partial
+        doubtful = self.abstraction.partial or self.abstraction.crowded
+        if not sound and (self.record.refuted or (doubtful and not self.record.proven)):
             self.trust = 0.0
         self.record = self.record.faded()
+
+
+def _choices_matter(design: Design, scores: Floats) -> float:
+    actions = numbered(move.action for move in design.moves)[1][design.steps]
+    sample = Sample(design.lengths, actions, scores)
+    states = numbered(state for move in design.moves for state in (move.source, move.target))[1]
+    cells = np.zeros(len(sample.episodes), np.intp)
+    cells[sample.decisions + 1] = states[1::2][design.steps]
+    cells[sample.decisions] = states[::2][design.steps]
+    return sample.choices_matter(cells)
 
 
 def concordance(scores: Floats, sums: Floats, most: int = 1_000) -> float:

@@ -4,11 +4,14 @@ The dMDP is solved once for each level of merging, coarsest first. Each level st
 of the one above, and departs from them as far as its own, thinner, data warrant.
 """
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from msgspec import Struct
 
 from pds_stream.dtm.abstraction import Abstraction
-from pds_stream.dtm.mdp import Floats, Indices, Mdp, Path, numbered
+from pds_stream.dtm.factors import Factors, TooLarge
+from pds_stream.dtm.mdp import Floats, Indices, Mdp, Move, Path, numbered
 from pds_stream.irl.design import Design
 
 # Rewards, values and errors here are in deviations of the score.
@@ -23,6 +26,8 @@ TILT_PER_ERROR = 4.0
 POOL = 10  # The weight, in decisions, of what is assumed before any are pooled.
 MAX_HORIZON = 100
 MAX_TILT = 30.0
+IMAGINED = 200.0  # The weight, in decisions in each state, of what the factors expect there.
+IMAGINED_A_STEP = 20  # Moves for each real step, so that the cost keeps in proportion.
 
 
 class Prospect(Struct, frozen=True, array_like=True, gc=False):
@@ -64,6 +69,29 @@ def outlooks(
     return found
 
 
+def factored_outlooks(
+    design: Design, rewards_of: Callable[[Sequence[Move]], Floats], noise: float, unit: float
+) -> dict[Path, Outlook]:
+    """Values for whole states, seen or not. None are given if the factors do not fit the moves."""
+    counts = np.bincount(design.steps).astype(float)
+    try:
+        factors = Factors(design.moves, counts)
+        imagined = factors.imagined(IMAGINED_A_STEP * len(design.steps)) if factors.faithful else {}
+    except TooLarge:
+        return {}
+    if not imagined:
+        return {}
+    seen = dict(zip(design.moves, counts.tolist(), strict=True))
+    moves = list(seen | imagined)
+    real = np.append(counts, np.zeros(len(moves) - len(seen)))
+    mdp = Mdp(moves, real + IMAGINED * np.array([imagined.get(move, 0.0) for move in moves]))
+    horizon, rewards = min(MAX_HORIZON, 2 * max(design.lengths)), rewards_of(moves)
+    level = _Level(mdp, None, timed=False, history=False)
+    level.tried = np.bincount(mdp.choice_of, real).astype(float)
+    level.solve(rewards - DELAY / horizon, noise, horizon)
+    return level.tabulate(mdp.values(rewards, 1.0, 4 * horizon, mdp.usual), unit)
+
+
 def _before_the_deadline(design: Design, mdp: Mdp) -> Floats:
     """Counts without the last possible step, for a level that cannot see the clock.
 
@@ -85,6 +113,7 @@ class _Level:
 
     def __init__(self, mdp: Mdp, above: "_Level | None", timed: bool, history: bool) -> None:
         self.mdp, self._above = mdp, above
+        self.tried = mdp.tries  # Less any that were only imagined.
         self._timed, self._history = timed, history
         self._least = LEAST_BORROWED_BY_HISTORY if history else LEAST_BORROWED
         self._decisions = np.bincount(mdp.state_of, mdp.tries).astype(float)
@@ -116,7 +145,7 @@ class _Level:
         heirs, legacies = self._heirs, self._legacies
         states = np.append(mdp.state_of, heirs)
         actions = [a for _, a in mdp.choices] + [above.mdp.choices[c][1] for c in legacies]
-        tries = np.append(mdp.tries, above.mdp.tries[legacies]).round().astype(int).tolist()
+        tries = np.append(self.tried, above.tried[legacies]).round().astype(int).tolist()
         errors = np.append(self.errors, self._legacy_errors)
         gains = np.append(self.qualities, above.qualities[legacies] + self._shifts[heirs])
         gains -= mdp.usual(self.qualities)[states]
@@ -125,7 +154,8 @@ class _Level:
         scales = mdp.usual(self.errors) / TILT_PER_ERROR
         np.maximum.at(scales, states, np.abs(wary) / MAX_TILT)
         tilts = wary / scales[states]
-        clear = (np.abs(gains) >= 2 * errors) & (np.arange(len(states)) < len(mdp.choices))
+        witnessed = np.append(self.tried / mdp.tries, np.zeros(len(heirs)))
+        clear = np.abs(gains) * np.sqrt(witnessed) >= 2 * errors
         found = {
             index: Outlook(float(usual[index]) * unit, {})
             for index, state in enumerate(mdp.states)
@@ -191,9 +221,8 @@ class _Level:
         shifts = kept * shifts
         shifts -= mdp.usual(own)
         qualities = self._prior + shifts[mdp.state_of] + own
-        if not (
-            self._history or self._timed
-        ):  # Or a borrowed hope could feed on itself round a loop.
+        if not (self._history or self._timed):
+            # Or a borrowed hope could feed on itself round a loop.
             qualities = np.minimum(qualities, means)
         return qualities, shifts
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from random import Random
 from typing import Any
 
@@ -40,6 +40,14 @@ class World(ABC):
     @abstractmethod
     def usual(self, situation: Situation) -> str: ...
 
+    def possible(self, situation: Situation) -> Sequence[str]:
+        return self.actions
+
+    def habit(self, situation: Situation, random: Random) -> str:
+        """What the commander does this time."""
+        erratic = random.random() < self.erratic
+        return random.choice(self.possible(situation)) if erratic else self.usual(situation)
+
     def over(self, situation: Situation) -> bool:
         return False
 
@@ -59,7 +67,7 @@ class World(ABC):
                     chance * (payoff + value(after, steps + 1))
                     for chance, after, payoff in self.chances(situation, action)
                 )
-                for action in (self.actions if policy is None else [policy(situation)])
+                for action in (self.possible(situation) if policy is None else [policy(situation)])
             )
 
         return sum(value(start, 0) for start in self.starts()) / len(self.starts())
@@ -71,22 +79,22 @@ class World(ABC):
 
     def demonstrations(self, episodes: int, seed: int) -> Iterator[Event]:
         random = Random(seed)
-
-        def choose(situation: Situation) -> str:
-            erratic = random.random() < self.erratic
-            return random.choice(self.actions) if erratic else self.usual(situation)
-
+        choose = partial(self.habit, random=random)
         for number in range(episodes):
             yield from self.play(f"{self.name}-{seed}-{number}", choose, random)
 
     def advised(self, engine: Engine, episodes: int, seed: int) -> float:
-        """The mean score from always doing what the engine puts first. It is told no scores."""
+        """The mean score from always doing what the engine puts first. It is told no scores.
+
+        Advice that cannot be carried out leaves the commander to habit.
+        """
         random, total = Random(seed), 0.0
         for number in range(episodes):
             name = f"advised-{seed}-{number}"
 
-            def follow(_: Situation, name: str = name) -> str:
-                return engine.recommend(commander="ops", episode=name).transitions[0].action
+            def follow(situation: Situation, name: str = name) -> str:
+                first = engine.recommend(commander="ops", episode=name).transitions[0].action
+                return first if first in self.possible(situation) else self.habit(situation, random)
 
             for event in self.play(name, follow, random, exact_score=True):
                 total += event.pop("score", 0.0)

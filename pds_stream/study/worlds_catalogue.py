@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from pds_stream.records.events import Scalar
 from pds_stream.study.worlds import Chance, Situation, World
+from pds_stream.study.worlds_restricted import Blaze, Ford, Ward
 
 
 class Convoy(World):
@@ -243,5 +244,7 @@ class Pump(World):
         return "run hard"
 
 
-TUNED_ON: tuple[World, ...] = (Convoy(), Relief(), Depot(), Triage(), Maze(), Pass())
-HELD_OUT: tuple[World, ...] = (Pump(),)
+WORLDS: tuple[World, ...] = (
+    *(Convoy(), Relief(), Depot(), Triage(), Maze(), Pass(), Pump()),
+    *(Ford(), Ward(), Blaze()),
+)

@@ -112,8 +112,8 @@ def _summary(model: "RewardModel") -> Iterator[str]:
 def _verdict(model: "RewardModel") -> str:
     if model.trust:
         return "Scores depend on the actions taken, so these rewards tilt advice."
-    if model.abstraction.crowded:
-        return "Many features matter for so few episodes, so a tilt must first prove itself live."
+    if model.abstraction.crowded or model.abstraction.partial:
+        return "Too many features for so few episodes, so a tilt must first prove itself live."
     return "It is not yet clear that scores depend on actions, so advice is not tilted."
 
 
