@@ -51,15 +51,17 @@ def replay(events: list[dict]) -> tuple[float, float]:
 
 
 def speed(logs: list[str], limit: int | None) -> None:
-    print(f"{'events a second':20}{'process':>9}{'replay':>9}{'River':>9}  process / River")
+    print(f"{'events a second':20}{'process':>9}{'replay':>9}{'River':>9}  process, replay / River")
     ratios = []
     for log in logs:
         events = read_log(log, limit)
         count, ours, theirs = len(events), seconds(process, events), seconds(river_softmax, events)
-        rates = "".join(f"{count / spent:9,.0f}" for spent in (ours, replay(events)[0], theirs))
-        ratios.append(theirs / ours)
-        print(f"{log:20}{rates}  {ratios[-1]:.2f}", flush=True)
-    print(f"Geometric mean: {geometric_mean(ratios):.2f} times River")
+        whole, _ = replay(events)
+        rates = "".join(f"{count / spent:9,.0f}" for spent in (ours, whole, theirs))
+        ratios.append((theirs / ours, theirs / whole))
+        print(f"{log:20}{rates}  {theirs / ours:7.2f}{theirs / whole:8.2f}", flush=True)
+    means = map(geometric_mean, zip(*ratios, strict=True))
+    print("Geometric mean: process {:.2f} and replay {:.2f} times River".format(*means))
 
 
 def growth() -> None:
