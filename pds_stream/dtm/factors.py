@@ -43,10 +43,11 @@ class _Part:
 
 
 def _by_number(name: str) -> tuple[float, str]:
+    """The number in "x=2" or in the band "2<=x<5". The lowest band, "x<2", sorts with the words."""
     try:
-        return float(name.rpartition("=")[2]), name
+        return float(name.partition("<=")[0] if "<=" in name else name.rpartition("=")[2]), name
     except ValueError:
-        return np.inf, name
+        return -np.inf, name
 
 
 class Factors:
