@@ -34,6 +34,9 @@ class _Part:
         size, pairs = len(self.names), product(self.names, repeat=2)
         kinds, effects = numbered("" if a == b else change(a, b) or b for a, b in pairs)
         self.effects = effects.reshape(size, size)  # By the old value and the new.
+        # Bands have no common steps, but an action that lowers one band lowers the others too.
+        rises = np.sign(np.arange(size) - np.arange(size)[:, None])
+        self.directions = 1 + rises * any("<=" in name for name in self.names)
         # By effect and old value. A step that would lead out of range leaves the value as it is.
         self.results = np.tile(np.arange(size), (len(kinds), 1))
         self.results[self.effects, np.arange(size)[:, None]] = np.arange(size)
@@ -53,7 +56,7 @@ def _by_number(name: str) -> tuple[float, str]:
 class Factors:
     """Trees for how often each action is taken, for each part's effect in turn, and for the end.
 
-    A row holds the action and the state's parts, then each effect so far with the value it gave.
+    A row holds the action and the state's parts, then each direction, effect and new value so far.
     Later trees see earlier effects, so parts that change together are imagined together.
     """
 
@@ -72,15 +75,18 @@ class Factors:
             for action in range(len(self._actions.names))
         ]
         rows, sizes = np.column_stack([actions, states]), [len(self._actions.names), *sizes]
-        self._trees: list[Tree] = []
+        self._trees: list[list[Tree]] = []
         chances, every = np.ones(len(moves)), np.arange(len(moves))
         for part, old, names in zip(self._parts, states.T, targets, strict=True):
             new = part.codes(names)
-            effects = part.effects[old, new]
-            self._trees.append(Tree(rows, sizes, effects, counts))
-            chances *= self._trees[-1].chances(rows)[every, effects]
-            rows = np.column_stack([rows, effects, new])
-            sizes = [*sizes, len(part.results), len(part.names)]
+            trees = []
+            for table in (part.directions, part.effects):
+                labels = table[old, new]
+                trees.append(Tree(rows, sizes, labels, counts))
+                chances *= trees[-1].chances(rows)[every, labels]
+                rows, sizes = np.column_stack([rows, labels]), [*sizes, int(table.max()) + 1]
+            self._trees.append(trees)
+            rows, sizes = np.column_stack([rows, new]), [*sizes, len(part.names)]
         ended = np.array([move.ended for move in moves], np.intp)
         self._ending = Tree(rows, sizes, ended, counts)
         chances *= self._ending.chances(rows)[every, ended]
@@ -96,7 +102,7 @@ class Factors:
             ends = self._ending.chances(rows)
             at, ended = np.nonzero(ends * chances[:, None] > 0)
             rows, chances = rows[at], chances[at] * ends[at, ended]
-            arrivals = rows[:, width + 2 :: 2]
+            arrivals = rows[:, width + 3 :: 3]
             sources, targets = self._paths(rows[:, 1 : width + 1]), self._paths(arrivals)
             actions = [self._actions.names[code] for code in rows[:, 0].tolist()]
             moves = map(Move, sources, actions, targets, ended.astype(bool).tolist())
@@ -117,13 +123,16 @@ class Factors:
         at, actions = np.nonzero(habits)
         rows, shares = np.column_stack([actions, states[at]]), habits[at, actions]
         chances = np.ones(len(rows))
-        for column, (part, tree) in enumerate(zip(self._parts, self._trees, strict=True), 1):
-            joint = chances[:, None] * tree.chances(rows)
-            at, effects = np.nonzero(joint >= np.minimum(REMOTE, joint.max(axis=1, keepdims=True)))
-            if len(at) > limit:
-                raise TooLarge
-            rows = np.column_stack([rows[at], effects, part.results[effects, rows[at, column]]])
-            chances, shares = joint[at, effects], shares[at]
+        for column, (part, trees) in enumerate(zip(self._parts, self._trees, strict=True), 1):
+            for tree in trees:
+                joint = chances[:, None] * tree.chances(rows)
+                least = np.minimum(REMOTE, joint.max(axis=1, keepdims=True))
+                at, labels = np.nonzero(joint >= least)
+                if len(at) > limit:
+                    raise TooLarge
+                rows = np.column_stack([rows[at], labels])
+                chances, shares = joint[at, labels], shares[at]
+            rows = np.column_stack([rows, part.results[rows[:, -1], rows[:, column]]])
         return rows, chances * shares
 
     def _paths(self, states: Indices) -> list[Path]:

@@ -104,3 +104,14 @@ def test_advice_beats_the_commander_where_states_are_thin():
 @pytest.mark.parametrize("battles", [44, 88])
 def test_a_few_episodes_of_a_rich_world_get_no_tilt(battles):
     assert fit(transcribe(simulate(battles, seed=3, planners=0)), max_rows=10).trust == 0
+
+
+def test_what_lowers_the_common_bands_lowers_a_rare_one():
+    bands = ["x<-5", "-5<=x<2", "2<=x<10", "10<=x<30", "30<=x"]
+    moves = [Move((band,), "wait", (band,), False) for band in bands] * 30
+    moves += [Move((bands[i],), "cool", (bands[i - 1],), False) for i in (1, 2, 4)] * 30
+    moves += [Move((bands[3],), "cool", (bands[2],), False)] * 10
+    imagined = factors_of(moves).imagined(1_000)
+    cooled = [move for move in imagined if move.action == "cool" and move.source != (bands[0],)]
+    assert len(cooled) >= 4
+    assert all(bands.index(*move.target) < bands.index(*move.source) for move in cooled)
