@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from pds_stream.reading.claims.finder import find_claims
+from pds_stream.reading.claims.finder import find_claims, find_scenes
 from pds_stream.reading.concepts import Concepts
 from pds_stream.reading.copies import fingerprint
 from pds_stream.reading.incidents import named_storms
@@ -18,7 +18,7 @@ from pds_stream.reading.places.gazetteer import open_gazetteer
 from pds_stream.reading.places.groups import find_groups
 from pds_stream.reading.places.spotter import Doubt, Spot, spot_places
 from pds_stream.reading.places.surroundings import hashtag_places, mark_datelines
-from pds_stream.reading.places.wording import STORM_NAMES
+from pds_stream.reading.places.wording import STORM_NAMES, STORM_WORDS
 from pds_stream.reading.syntax import lexicon_of, tagged
 from pds_stream.records.claims import Claim
 from pds_stream.records.events import Document
@@ -33,6 +33,8 @@ MAX_WORDS = 300
 PASSAGE_CHARACTERS = 12_000
 # spaCy's tokenizer takes quadratic time over a long run with no space in it.
 _UNBROKEN = re.compile(r"(?<!\S)\S{200,}")
+_SHORT_REPORT = 400  # characters
+_STORM = re.compile("|".join(sorted(STORM_WORDS - {"ts"})), re.IGNORECASE)
 _KEPT_WORDS = 20_000
 _MODEL_LOCK = threading.Lock()
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -73,6 +75,7 @@ class _Draft:
         self._storms = named_storms(f"{self._title}\n{self._text}", gazetteer)
         self._concepts = Concepts(nlp)
         self._claims: list[Claim] = []
+        self._scenes: tuple[int, ...] = ()
         self._next_spot = 0
 
     def passages(self) -> Iterator[tuple[int | None, str]]:
@@ -111,6 +114,16 @@ class _Draft:
             )
             for claim in find_claims(doc, spans, self._document.time, self._settings.claims)
         ]
+        if spans and self._may_share_a_scene():
+            scenes = find_scenes(doc, spans, self._settings.claims)
+            self._scenes = tuple(positions[at] for at in scenes)
+
+    def _may_share_a_scene(self) -> bool:
+        """A short report tells of one event, which stays in one country unless it is a storm."""
+        if len(self._text) > _SHORT_REPORT:
+            return False
+        unplaced = any(c.value is not None and c.mention is None for c in self._claims)
+        return unplaced and not self._storms and not _STORM.search(self._text)
 
     def _is_storm(self, spot: Spot) -> bool:
         named = spot.key in STORM_NAMES or any(spot.key in names for names in self._storms)
@@ -123,6 +136,7 @@ class _Draft:
             spots=tuple(self._spots),
             title_spots=tuple(self._title_spots),
             tag_spots=self._tag_spots,
+            scenes=self._scenes,
             storms=self._storms,
             claims=tuple(self._claims),
             concepts=tuple(self._concepts.concepts),

@@ -45,6 +45,15 @@ def lemma(nlp: "Language", word: str, tag: str) -> str:
     return _lemma(nlp, word, _INFLECTED[tag]) if tag in _INFLECTED else word
 
 
+def is_dictionary_word(doc: "Doc", word: str) -> bool:
+    """With no dictionary to hand, any word may be one."""
+    if "model" not in doc.user_data:
+        return True
+    nlp: Language = doc.user_data["model"]
+    forms = (word, lemma(nlp, word, "NNS"), lemma(nlp, word, "VBN"))
+    return any(form in words for words in lexicon_of(nlp) for form in forms)
+
+
 @cache
 def lexicon_of(nlp: "Language") -> Lexicon:
     """The dictionary that the model's lemmatizer carries."""

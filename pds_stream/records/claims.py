@@ -26,7 +26,8 @@ class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     marks a total of two measures ("damaged or destroyed"), filed under the milder one. `vague`
     marks a word such as "hundreds", whose value is the least that it can mean. A `local`
     count is for a place that was not recognised ("in one village"), so it is only a floor for any
-    wider toll; it has no `location`, and its `place` is the name as written, if there is one.
+    wider toll; its `place` is the name as written, if there is one, and its `location` the known
+    place around it, if one is named.
     """
 
     measure: str

@@ -1,12 +1,13 @@
 """Which claims are looked for."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta
 
 from pds_stream.settings.section import Section
 
-Name = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 Phrase = Annotated[str, Meta(pattern=r"[^\W\d_]", max_length=80)]
 Phrases = Annotated[tuple[Phrase, ...], Meta(min_length=1, max_length=500)]
 
@@ -18,5 +19,16 @@ class ClaimSettings(Section, frozen=True):
     its levels, and each level to the words that state it.
     """
 
-    counts: dict[Name, Phrases] = {}  # noqa: RUF012 - msgspec copies an empty default
-    conditions: dict[Name, dict[Name, Phrases]] = {}  # noqa: RUF012
+    counts: dict[str, Phrases] = {}  # noqa: RUF012 - msgspec copies an empty default
+    conditions: dict[str, dict[str, Phrases]] = {}  # noqa: RUF012
+
+    def __post_init__(self) -> None:
+        tables = {"counts": [*self.counts], "conditions": [*self.conditions]}
+        tables |= {f"conditions.{name}": [*levels] for name, levels in self.conditions.items()}
+        for table, names in tables.items():
+            for name in names:
+                if not _NAME.fullmatch(name):
+                    raise ValueError(
+                        f"{name[:60]!r} in [claims.{table}] is not a usable name: write up to 40 "
+                        "lower-case letters, digits and underscores, starting with a letter"
+                    )

@@ -106,10 +106,23 @@ class _Counter:
         while index not in self._figures.stops:
             joint = self._sentence.skip(index - 1, (",", "and", "&"), -1) + 1
             items = (q for q in self._figures.quantities if q.noun and q.stop == joint < index)
-            if (item := next(items, None)) is None:
+            if item := next(items, None):
+                index = item.number.lead
+            elif (start := self._uncounted_start(joint)) < joint < index:
+                index = start
+            else:
                 break
-            index = item.number.lead
         return index
+
+    def _uncounted_start(self, stop: int) -> int:
+        """Where the "crops" of "damaged crops and 25 homes" starts."""
+        start = stop
+        while start > stop - 3 and start not in self._figures.stops:
+            if not self._sentence[start - 1].tag.startswith(("NN", "JJ", "DT")):
+                break
+            start -= 1
+        cue = self._figures.stops.get(start)
+        return start if cue and cue.meaning.houses else stop
 
     def _followed(self, quantity: Quantity) -> Match[Cue] | None:
         key = quantity.number.first

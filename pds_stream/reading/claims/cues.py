@@ -113,7 +113,8 @@ _CUES: dict[str, dict[Use, str]] = {
         f"lost/lose {_THEIR} home/homes/houses, from/leave/left/abandon/abandoned their homes, "
         "out of their homes, from homes, in/into/to/inside/at shelters, "
         "in/into/to/inside/at evacuation/relief/displacement centres/centers/camps/sites/shelters, "
-        "in/into/to emergency/temporary shelters, sought/took/taken/taking/seeking shelter/refuge",
+        "in/into/to emergency/temporary shelters, sought/took/taken/taking/seeking shelter/refuge, "
+        "used/utilized shelters, used/utilized/in public/emergency shelters, in emergency housing",
         _NOUN: "evacuees, idps",
     },
     "affected": {
@@ -122,8 +123,8 @@ _CUES: dict[str, dict[Use, str]] = {
         Use.LEADS: "affect, affects, affecting, impacting, affected/affecting the lives of",
     },
     "houses_damaged": {
-        _VERB: "damaged, flooded, inundated, submerged, unroofed, deroofed, swamped, "
-        "partially/partly destroyed/collapsed",
+        _VERB: "damaged, flooded, inundated, submerged, ruined, unroofed, deroofed, "
+        "swamped, partially/partly destroyed/collapsed",
         Use.LEADS: "damages, damaging, flooding, inundating, submerging, damage/damages to, "
         "damaged/damaging the roofs of, roofs off",
         Use.FOLLOWS: "partially/partly and, damage, underwater, under water, lost their roofs, "

@@ -4,11 +4,13 @@ import re
 
 from pds_stream.reading.claims.cues import Use
 from pds_stream.reading.claims.figures import Count, Figures, Topic, topic_of
+from pds_stream.reading.claims.nouns import HAZARDS, MONTHS
 from pds_stream.reading.claims.quantities import YEAR, Quantity
 from pds_stream.reading.claims.sentences import wordset
 from pds_stream.reading.claims.stance import INSTEAD, IS_WRONG
 from pds_stream.reading.claims.totals import LINK, MOVED
 from pds_stream.reading.claims.units import unit_of
+from pds_stream.reading.places.wording import STORM_NAMES
 
 _FIGURE = re.compile(r"\b(?:figures?|numbers?|total|count|tally|estimates?|it|that)\b(?! of \D)")
 _GIVES = re.compile(
@@ -18,16 +20,19 @@ _ENDS = re.compile(r"$|[^\w<]|and\b|but\b")
 _ENDS_FIGURE = re.compile(rf"{_ENDS.pattern}|(?:in|on|was|is|were|after|as|from|by|earlier)\b")
 _GUESSED = re.compile(r"(?:(?:are|were|more|others) )*(?:feared|confirmed)(?:$| [^\w<]| in\b)")
 _OPENS_ITEM = wordset(
-    ", "
-    "; : ( and & with including include includes by against plus while but - – — or | / them which "
-    "whom"
+    ", ; : ( and & with including include includes by against plus while but - – — > or | / them "
+    "which whom"
 ) | {""}
 _PLACE_AFTER = re.compile(
-    r"(?:(?:were|was|are|is|reported|recorded|occurred|confirmed|found|feared|more|others|alone"
-    r"|have|been|each|of|those|these|them) )*"
+    r"(?:(?:were|was|are|is|reported|recorded|occurred|confirmed|found|feared|estimated|more|others"
+    r"|alone|have|been|each|of|those|these|them) )*"
     r"(?:in|on|at|near|from|across) (?:[a-z]+ ){0,4}<place>(?: [a-z<>]+){0,2}"
     r"(?: [^\w\s<]| (?:and|due|after|when)\b|$)|\( <place> \)"
 )
+_NAME_AFTER = re.compile(
+    r"(?:in|near) (?:nearby |neighbou?ring )?[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?: [,.;)]| and\b|$)"
+)
+_NOT_NAMES = HAZARDS | MONTHS | STORM_NAMES
 _PLACE_BEFORE = re.compile(
     r"(?:^|[,;:(|–-] |\b(?:and|by|while|in|with) )(?:the )?<place>"
     r"(?: (?:province|city|town|district|county|island|alone))*"
@@ -97,8 +102,10 @@ def _is_other_figure(quantity: Quantity, left: str, right: str) -> bool:
 
 
 def _is_list_item(figures: Figures, quantity: Quantity, left: str, right: str) -> bool:
-    if figures.sentence[quantity.number.lead - 1].low in _OPENS_ITEM and _PLACE_AFTER.match(right):
-        return True
+    if figures.sentence[quantity.number.lead - 1].low in _OPENS_ITEM:
+        words = figures.sentence.words[quantity.stop : quantity.stop + 7]
+        if _PLACE_AFTER.match(right) or _NAME_AFTER.match(" ".join(w.text for w in words)):
+            return not (words[1:] and words[1].low in _NOT_NAMES)
     if left.endswith("<place>") and YEAR.fullmatch(figures.sentence[quantity.number.first].low):
         return False
     return bool(quantity.noun is None and _ENDS.match(right) and _PLACE_BEFORE.search(left))

@@ -14,6 +14,8 @@ AFTER_NO = wordset(
     "civilian any official recorded"
 )
 _ONE = (PEOPLE | SUBGROUPS | HOUSES) - wordset("local other national police military official")
+_CAUSED = re.compile(r"\b(?:caus\w+|(?:led|leading|contributed) to|result\w+ in|responsible for)$")
+_ENDS = wordset("in on at near when after and , .")
 _NONE_OF = (PEOPLE | HOUSES | FAMILIES) - {"other"}
 
 
@@ -98,6 +100,11 @@ class Figures:
                 )
             elif word.low in ("a", "an", "another"):
                 found += self._one(index)
+            elif re.fullmatch(
+                r"and the other (?:in|on|at|near)", sentence.phrase(index - 1, index + 3)
+            ):
+                stop = index + 2
+                found.append(Quantity(Number(1, index, stop, index), stop, stop))
             elif (
                 word.low in ("nobody", "noone", "none")
                 or sentence.phrase(index, index + 2) == "no one"
@@ -113,6 +120,11 @@ class Figures:
 
     def _one(self, index: int) -> list[Quantity]:
         sentence = self.sentence
+        if sentence[index + 1].low in ("death", "fatality") and sentence[index + 2].low in _ENDS:
+            cue = self.starts.get(index + 1)
+            is_caused = _CAUSED.search(sentence.phrase(index - 2, index))
+            number = Number(1, index, index + 1, index)
+            return [Quantity(number, index + 1, index + 1)] if cue and is_caused else []
         aged = re.match(r"\w+ (?:year|month|yr) old\b", sentence.phrase(index + 1, index + 4))
         number = Number(1, index, index + (4 if aged else 1))
         add_bound(sentence, number)

@@ -18,10 +18,11 @@ from pds_stream.reading.claims.counts import find_counts
 from pds_stream.reading.claims.cues import Cue, Phrases, count_cues, find_cues
 from pds_stream.reading.claims.figures import Count, Topic, topic_of
 from pds_stream.reading.claims.localities import Locality, locality
+from pds_stream.reading.claims.lookalikes import is_setting
 from pds_stream.reading.claims.nouns import HEADLINE_WORDS, PEOPLE
 from pds_stream.reading.claims.numbers import NUMBER_WORDS
 from pds_stream.reading.claims.origins import SAME_SPEAKER, SAYS, find_attributions, origin_at
-from pds_stream.reading.claims.scene import Scene
+from pds_stream.reading.claims.scene import Scene, stricken
 from pds_stream.reading.claims.scope import Subject
 from pds_stream.reading.claims.sentences import Sentence, Text
 from pds_stream.reading.claims.sites import Where, find_sites
@@ -47,6 +48,13 @@ def find_claims(
     vocabulary = _vocabulary(msgspec.json.encode(settings))
     text = Text(doc, mentions, never_places=vocabulary.never_places)
     return [] if stance.is_exercise(text.plain) else _Finder(text, time, vocabulary).claims()
+
+
+def find_scenes(doc: "Doc", mentions: Sequence[Span], settings: ClaimSettings) -> list[int]:
+    """The mentions that say where a hazard is, and not where help or news comes from."""
+    never_places = _vocabulary(msgspec.json.encode(settings)).never_places
+    text = Text(doc, mentions, never_places=never_places)
+    return [mention for span in text.spans() for mention in stricken(text.sentence(*span))]
 
 
 @dataclass(frozen=True)
@@ -127,7 +135,7 @@ class _Finder:
                 _counted(quote, sentence, c, counts, before.topic),
             )
             for c in counts
-            if not stance.is_outgrown(sentence, c, counts)
+            if not (stance.is_outgrown(sentence, c, counts) or is_setting(sentence, c, counts))
         ]
         stated = [
             (
@@ -193,6 +201,8 @@ def _counted(
     quote: Claim, sentence: Sentence, count: Count, counts: list[Count], earlier: Topic | None
 ) -> Claim:
     number, noun, measure = count.number, count.quantity.noun, count.cue.measure
+    if (measure, count.unit) == ("affected", "houses"):
+        measure = "houses_damaged"
     if count.unit == "buildings":
         measure = measure.replace("houses", "buildings")
     if measure == "casualties" and not count.cue.combined:
@@ -219,5 +229,6 @@ def _counted(
 
 def _placed(claim: Claim, where: Where, local: Locality | None = None) -> Claim:
     if local and not (local.refers and where):
-        claim = replace(claim, local=True, place=None if where else local.name)
+        named = local.is_settlement or not where
+        claim = replace(claim, local=True, place=local.name if named else None)
     return replace(claim, mention=where[0]) if len(where) == 1 else replace(claim, among=where)

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pds_stream.reading.claims.nouns import HAZARDS, MONTHS, WEEKDAYS
-from pds_stream.reading.claims.sentences import PLACE, Sentence, Word
+from pds_stream.reading.claims.sentences import PLACE, Sentence, Word, wordset
 from pds_stream.reading.claims.sites import ADJECTIVES
-from pds_stream.reading.claims.siting import PART, SUBORDINATE, Statement
+from pds_stream.reading.claims.siting import PART, Statement, opens_subclause
+from pds_stream.reading.places.wording import SELDOM_PLACES, STORM_NAMES
+from pds_stream.reading.syntax import is_dictionary_word
 
 _BEFORE_PLACE = re.compile(
     r"\b(?:in|at|near|across|(?:residents?|people|families) of|(?:displaced|evacuated) from)$"
@@ -24,6 +26,9 @@ _THE_PLACE = re.compile(
 )
 _BEFORE_NAME = re.compile(ADJECTIVES)
 _NEVER_NAMES = HAZARDS | MONTHS | {*WEEKDAYS, PLACE, "'s", "tropical", "super", "category"}
+_NEVER_NAMES |= {f"{name}s" for name in (*WEEKDAYS, *STORM_NAMES)}  # typed with no apostrophe
+_NEVER_LABELS = _NEVER_NAMES | STORM_NAMES | SELDOM_PLACES
+_PREMISES = wordset("hospital school university college hotel church center centre station mall")
 _LONGEST_LEAD = 6  # words from "in" to a name
 
 
@@ -33,6 +38,11 @@ class Locality:
 
     name: str | None = None
     refers: bool = False
+
+    @property
+    def is_settlement(self) -> bool:
+        """A village's name says more than its district's; a hospital's, less than its town's."""
+        return self.name is not None and _PREMISES.isdisjoint(self.name.lower().split())
 
 
 def locality(sentence: Sentence, statements: Sequence[Statement], index: int) -> Locality | None:
@@ -48,7 +58,27 @@ def locality(sentence: Sentence, statements: Sequence[Statement], index: int) ->
     repeats = any(s.measure == statement.measure and s.anchor >= first for s in statements[:index])
     if repeats:
         return None
-    return _locality_at(sentence, first) or _scene(sentence, first, statement.first)
+    return (
+        _locality_at(sentence, first)
+        or _scene(sentence, first, statement.first)
+        or _label(sentence, statement.first)
+    )
+
+
+def _label(sentence: Sentence, stop: int) -> Locality | None:
+    """The strange name in "Vorsketi: 18 dead". "Update: 18 dead" has a dictionary word."""
+    mark = next((at for at in range(1, 4) if sentence[at].low == ":"), None)
+    if mark is None or not 0 < stop - mark <= 3 or sentence.has((PLACE,), 0, len(sentence)):
+        return None
+    words = sentence.words[:mark]
+    is_name = all(
+        w.text.istitle() and w.text.isalpha() and w.low not in _NEVER_LABELS for w in words
+    )
+    if not is_name or sentence.report.endswith("#", 0, words[0].start):
+        return None
+    if is_dictionary_word(sentence.doc, words[-1].low):
+        return None
+    return Locality(sentence.report[words[0].start : words[-1].end])
 
 
 def _scene(sentence: Sentence, first: int, stop: int) -> Locality | None:
@@ -59,7 +89,12 @@ def _scene(sentence: Sentence, first: int, stop: int) -> Locality | None:
         if sentence[at].low == "alone" and sentence[at - 1].text.istitle():
             return None if sentence[at - 1].low == PLACE else Locality()
         sets_scene = _SETS_SCENE.search(sentence.phrase(at - 1, at + 1))
-        if sets_scene and (name := _name_after(sentence, at)):
+        is_person = sentence.phrase(at, at + 3) in ("of the city", "of the town")
+        if (
+            sets_scene
+            and not (is_person and sentence[at + 3].low != "of")
+            and (name := _name_after(sentence, at))
+        ):
             return Locality(name)
     return None
 
@@ -72,7 +107,8 @@ def _end(sentence: Sentence, statements: Sequence[Statement], index: int) -> int
     listed = {other.first - 1 for other in later}
     for at in range(statement.stop, end):
         word = sentence[at].low
-        if word in SUBORDINATE or word in PART or (word in (",", ":") and at not in listed):
+        parts = word in PART or (word in (",", ":") and at not in listed)
+        if parts or opens_subclause(sentence, at):
             return at
     return end
 
@@ -100,8 +136,17 @@ def _name_after(sentence: Sentence, index: int) -> str | None:
         return None
     if sentence[stop].text.isupper():
         return None
+    in_headline = index > 1 and any(_is_raised(sentence, at) for at in range(index - 2, index + 1))
+    if in_headline and is_dictionary_word(sentence.doc, sentence[stop - 1].low):
+        return None
     is_name = sentence[stop - 1].tag.startswith("NNP") and sentence[stop].tag != "NN"
     return sentence.report[sentence[first].start : sentence[stop - 1].end] if is_name else None
+
+
+def _is_raised(sentence: Sentence, index: int) -> bool:
+    """Whether a common word has a capital, as in "Kills Dozens in Huge Wave"."""
+    word = sentence[index]
+    return word.text.istitle() and word.low != PLACE and sentence[index - 1].low.isalnum()
 
 
 def _is_headline(sentence: Sentence) -> bool:

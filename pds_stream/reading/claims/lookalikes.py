@@ -3,6 +3,7 @@
 import re
 
 from pds_stream.reading.claims.cues import Cue, Match
+from pds_stream.reading.claims.figures import Count
 from pds_stream.reading.claims.predicates import AUXILIARIES
 from pds_stream.reading.claims.quantities import Quantity
 from pds_stream.reading.claims.sentences import Sentence, wordset
@@ -14,12 +15,14 @@ _ORDERS = (
     r"\b(?:order\w*|told|tells|urg\w+|advis\w+|ask\w+|plan\w*|prepar\w+|ready|need\w*|must|should"
     r"|will|call\w* (?:for|on)|aim\w*|tr(?:y|ying|ied)|refus\w+|set|about|warn\w+)"
 )
-_ORDERED = re.compile(rf"{_ORDERS}(?: (?:to|be|the|for|mandatory|forced))*$")
+_ORDERED = re.compile(rf"{_ORDERS}(?: (?:to|be|the|for|mandatory|forced))*$|^<place> to$")
 _TAKEN = re.compile(r"\b(?:claim\w*|t[ao][ko]\w*|cost\w*|lost|loss|snuff\w*)\b")
 _OUTAGE = wordset("outage outages blackout blackouts cuts electricity power")
 _PLACED_PART = re.compile(r"^account\w+ for| in (?:\w+ )?<place>")
 _FOUND = re.compile(r"(?:[\w<>]+ ){0,7}(?:found (?:alive|safe)|been (?:rescued|accounted for))")
 _SOME_OF = re.compile(r"\b(?:none|some|many|most|several|few|half|any) of(?: the| its| their)?$")
+_OUT_OF = re.compile(r"(?:%|percent|\w out) of(?: the| its)?(?: [\w<>]+ 's)?$")
+_RELATIVES = ("who", "that", "which")
 _FEWEST_HIT = 1000  # Three people are hit by a car; three million, by a flood.
 
 
@@ -44,15 +47,24 @@ def is_no_count(sentence: Sentence, quantity: Quantity, cue: Match[Cue]) -> bool
     return measure in ("displaced", "affected") and _is_only_concerned(sentence, quantity, cue)
 
 
+def is_setting(sentence: Sentence, count: Count, others: list[Count]) -> bool:
+    """ "Two died when a house collapsed" says how they died, not how many houses were lost."""
+    is_one = count.cue.houses and sentence[count.number.first].low in ("a", "an")
+    is_one = is_one and count.number.value == 1
+    return is_one and any(other.cue.measure in ("dead", "injured") for other in others)
+
+
 def _is_only_some(sentence: Sentence, quantity: Quantity, cue: Match[Cue]) -> bool:
     """ "None of the 40 passengers was hurt" and "one of the homes destroyed" give no count."""
     number = quantity.number
     if quantity.part and number.value == 1 and cue.first == quantity.stop:
         return sentence[cue.first].low.endswith("ed") and cue.meaning.houses
+    if _OUT_OF.search(sentence.phrase(number.lead - 6, number.lead)):
+        return cue.first > quantity.stop and not sentence.has(_RELATIVES, quantity.stop, cue.first)
     said_of_some = sentence.has(AUXILIARIES, quantity.stop, cue.first) or (
         sentence[cue.first].low in ("died", "drowned") and cue.first == quantity.stop
     )
-    relative = sentence.has(("who", "that", "which"), quantity.stop, cue.first)
+    relative = sentence.has(_RELATIVES, quantity.stop, cue.first)
     some = _SOME_OF.search(sentence.phrase(number.lead - 3, number.lead))
     return bool(some) and said_of_some and not relative
 

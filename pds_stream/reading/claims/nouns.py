@@ -17,7 +17,7 @@ def _with_plurals(nouns: str) -> frozenset[str]:
 
 
 # Anyone at all, as against a subgroup such as children or soldiers.
-PEOPLE = wordset("people ppl pple folks souls pax population") | _with_plurals(
+PEOPLE = wordset("people peoples ppl pple folks souls pax population") | _with_plurals(
     "person individual resident villager civilian victim citizen inhabitant local islander "
     "survivor human other"
 )

@@ -31,8 +31,8 @@ _FILLERS = (
         "then yet suffered sustained sustaining received suffering treated for minor serious "
         "major severe slight heavy some head burn significant extensive structural roof partial "
         "moderate critical required ordered told urged advised asked pronounced counted recorded "
-        "registered staying living sheltering sheltered housed became become taken projected "
-        "unofficially who've mass today overnight nationwide statewide countrywide"
+        "registered staying stayed living sheltering sheltered housed became become taken "
+        "projected unofficially who've mass today overnight nationwide statewide countrywide"
     )
 )
 _PREPOSITIONS = wordset(
@@ -125,7 +125,8 @@ def continues_phrase(sentence: Sentence, index: int) -> bool:
     word = sentence[index]
     if word.low in (",", "and", "&"):
         closes = word.low == "," and sentence.phrase(index - 3, index) == f"{PLACE} , {PLACE}"
-        return closes or sentence[index - 1].low == PLACE == sentence[index + 1].low
+        before, after = (sentence.skip(index, (",", "and", "&"), step) for step in (-1, 1))
+        return closes or sentence[before].low == PLACE == sentence[after].low
     joined = "-" in (sentence.gap(index), sentence.gap(index + 1))
     return word.low not in NEGATIONS and (joined or word.tag.startswith(_IN_NOUN_PHRASE))
 
@@ -136,7 +137,8 @@ def _aside_end(sentence: Sentence, index: int, cues: Mapping[int, object]) -> in
     if mark == "(":
         closing = (")",)
     elif mark in (",", "-", "–", "—") and (
-        sentence[index + 1].low in _ASIDES
+        mark == "—"
+        or sentence[index + 1].low in _ASIDES
         or re.match(r"\S+ of (?:them|whom)\b", sentence.phrase(index + 1, index + 4))
     ):
         closing = (mark,)

@@ -95,7 +95,8 @@ def find_quantities(sentence: Sentence, cue_starts: Container[int] = ()) -> list
         if whole.stop in cue_starts and not is_verb:
             continue
         if part.noun is None and (between in _OF or is_ratio):
-            part.noun, part.kind, part.part = whole.noun, whole.kind, True
+            part.noun, part.part = whole.noun, True
+            part.kind = "share" if part.kind == "share" else whole.kind
             part.unit_first, part.stop = whole.unit_first, whole.stop
     return quantities
 

@@ -15,6 +15,8 @@ _THERE = re.compile(
 )
 _IS_KIND = re.compile(KIND)
 _STRUCK = HAZARDS | {"hit", "struck", "devastated", "landfall"}
+_SUFFERING = _STRUCK | {"pray", "prayer", "prayers", "praying"}
+_WAS_HIT = re.compile(r"(?:was|is|has been) (?:hit|struck|devastated|shaken)")
 _TOTAL = re.compile(r"\b(?:toll|total)\b", re.IGNORECASE)
 
 
@@ -105,6 +107,18 @@ class Scene:
             return ()
         struck = sites[0].role == Role.STRUCK or sentence.has(_STRUCK, 0, sites[0].first)
         return sites[0].where if struck or self._label(last.span) else ()
+
+
+def stricken(sentence: Sentence) -> Where:
+    """The places that a sentence shows to be suffering: "fires rage in Chile", "pray for Chile"."""
+    if not sentence.has(_SUFFERING, 0, len(sentence)):
+        return ()
+    return tuple(
+        mention
+        for site in find_sites(sentence)
+        if site.role >= Role.STRUCK or _WAS_HIT.match(sentence.phrase(site.stop, site.stop + 3))
+        for mention in site.where
+    )
 
 
 def _is_arrival(sentence: Sentence, site: Site) -> bool:

@@ -37,6 +37,7 @@ KIND = (
 ADJECTIVES = (
     r"(?:(?:the|an?|(?:north|south)?(?:east|west)?(?:ern)?|central|neighbou?ring|nearby|coastal"
     r"|remote|rural|upper|lower|inner|downtown|greater|metro|parts? of|much of|most of|all of"
+    r"|(?:\w+ )?(?:coasts?|shores?|outskirts|portions?|sections?|communit(?:y|ies)) of|surrounding"
     rf"|(?:\w+ )?(?:hit|ravaged|stricken|devastated)|(?:\w+ ){{0,2}}{KIND}(?: of)?) )*"
 )
 _LIST_JOINT = re.compile(rf"(?:{KIND} )?(?:, )?(?:and|&|or|/) (?:in )?{ADJECTIVES}")
@@ -53,25 +54,35 @@ _LOCATIVE = re.compile(
 _STRUCK = re.compile(
     r"\b(?:hits?|hitting|str(?:uck|ikes?|iking)|slam\w*|lash\w*|batter\w*|devastat\w+|ravag\w+"
     r"|rock\w+|sh[ao][ko]\w+|jolt\w*|sw(?:ept|eeps?)|tore|tears|pound\w*|flood\w*|cross\w+|reached"
-    r"|affect\w*)"
-    rf"(?: (?:into|through|across|over))? {ADJECTIVES}$"
+    r"|affect\w*|rattl\w+|rip(?:s|ped)|roar\w+|rag(?:es?|ed|ing)|skirt\w+|pummel\w*)"
+    rf"(?: (?:into|through|across|over)| (?:several|many|some) [\w ]{{1,30}} of)? {ADJECTIVES}$"
+)
+# "The worst quake to hit Chile" and "aid to flood-hit Sindh" tell of the past, for all their "to".
+_WAS_STRUCK = re.compile(
+    r"\b(?:(?:\w{3,}est|worst|most \w+)(?: \w+){1,3} to(?: ever)? hit"
+    rf"|(?:{'|'.join(sorted(HAZARDS))}) (?:hit|ravaged|stricken|devastated)) {ADJECTIVES}$"
 )
 _ELSEWHERE_BEFORE = re.compile(
     r"\b(?:(?<!damage )(?<!road )(?<!roads )(?<!highway )(?<!bridge )(?<!access )(?<!power )"
-    r"(?<!water )(?<!blow )(?<!flights )to|towards?|(?:approach\w*|nears)(?: [a-z]+)?|(?:head\w*"
+    r"(?<!water )(?<!blow )(?<!flights )(?<!flooding )(?<!floods )(?<!rain )(?<!rains )"
+    r"(?<!rainfall )(?<!winds )(?<!destruction )to|towards?"
+    r"|(?:approach\w*|nears)(?: [a-z]+)?|(?:head\w*"
     r"|bound|left|leaving|leaves|aim\w*|course) for|via|(?<!followed )by|than|since|(?:reporters"
     r"|journalists|conference|briefing|speaking|spoke|based|headquarters|embassy|said|statement"
     r"|interview|felt|spokes\w+|summit|meeting|treated) (?:in|at|from)"
     r"|(?:aid|teams?|help|flights?|supplies|ships?|troops|donations?|tourists?|visitors?|nationals"
     r"|pilgrims|dead|died) from"
     r"|(?:aftermath|remnants|wake) of|blamed on|associated with|due to|unlike|except|excluding"
+    r"|(?:because|result) of|swollen|b(?:ears?|earing|ore) down on|clos\w+ in on"
     rf"|not) {ADJECTIVES}$"
 )
+# "Pakistan-administered Kashmir" is not Pakistan.
 _HOLDS = ("administered", "run", "controlled", "held", "occupied", "led", "backed")
 _ELSEWHERE_AFTER = re.compile(
     r"(?:'s )?(?:red cross|red crescent|navy|army|air force|marines|embassy|news|times|star|post"
     r"|daily|today|based|bound|geological|sends?|sent|pledg\w+|donat\w+|offers?|commits?"
-    r"|aid(?! \w+ing)|said|says|time)\b"
+    r"|aid(?! \w+ing)|said|says|time|institute|university|club|airlines?|airm[ae]n|nationals"
+    r"|citizens?|tourists?|soldiers?|rush(?:es|ed)|deploy\w+|to (?:send|give|provide))\b"
     # A storm with a town's name: "Floyd killed two".
     r"|(?:(?:has|had|also) )?(?:kill\w+|caus\w+|claim\w+|spawned|dumped|made landfall"
     r"|was responsible|(?:damaged|destroyed|left|displaced|injured) (?:\d|at least|more than|over"
@@ -102,7 +113,9 @@ def _run(sentence: Sentence, positions: list[int]) -> tuple[int, list[int]]:
         if right - left > 9 or (opens_item and sentence[left + 1].low == ","):
             break
         is_pair = joint == "- " and sentence[right + 1].low in HAZARDS  # "Turkey-Syria quake"
-        if _OUTSIDE_JOINT.fullmatch(joint) and not after_comma:
+        if joint.strip() in _HOLDS or _is_stray_tag(sentence, left, right):
+            meant[-1] = right if meant[-1] == left else meant[-1]
+        elif not after_comma and (_OUTSIDE_JOINT.fullmatch(joint) or _flows(sentence, left, right)):
             meant[-1] = right
         elif is_pair or (_LIST_JOINT.fullmatch(joint) and not (opens_item and "in " in joint)):
             meant, after_comma = [*meant, *after_comma, right], []
@@ -116,6 +129,18 @@ def _run(sentence: Sentence, positions: list[int]) -> tuple[int, list[int]]:
     return size, meant + after_comma if is_list else meant
 
 
+def _is_stray_tag(sentence: Sentence, left: int, right: int) -> bool:
+    """The first name of "#Kenya Ecuador quake kills 40"."""
+    is_tag = sentence.report.endswith("#", 0, sentence[left].start) and sentence.gap(right) == " "
+    return is_tag and right == left + 1 and sentence[right + 1].low in HAZARDS
+
+
+def _flows(sentence: Sentence, left: int, right: int) -> bool:
+    """What "the Agno River in Pangasinan" floods is not in the river."""
+    is_river = sentence[left].text.endswith((" River", " Creek"))
+    return is_river and sentence.phrase(left + 1, right) == "in"
+
+
 def _role(sentence: Sentence, first: int, stop: int) -> Role:
     before = sentence.phrase(first - 8, first) + " "
     if sentence.phrase(stop, stop + 2).removeprefix(", ").startswith("where"):
@@ -123,6 +148,8 @@ def _role(sentence: Sentence, first: int, stop: int) -> Role:
     if sentence.gap(stop) == "-" and sentence[stop].low in _HOLDS:
         return Role.ELSEWHERE
     if sentence[stop].low in HAZARDS and not _LOCATIVE.search(before):
+        return Role.STRUCK
+    if " to " in before and _WAS_STRUCK.search(before):
         return Role.STRUCK
     departs = before.endswith(("left ", "leaving ")) and sentence[stop].low in (
         "on",
@@ -132,9 +159,11 @@ def _role(sentence: Sentence, first: int, stop: int) -> Role:
     if departs or _ELSEWHERE_BEFORE.search(before):
         return Role.ELSEWHERE
     if _LOCATIVE.search(before):
-        return Role.LOCATIVE
+        is_record = sentence[sentence.skip(stop, ("'s",))].low == "history"
+        return Role.PASSING if is_record else Role.LOCATIVE
     if before.endswith(("mayor of ", "governor of ")) or _STRUCK.search(before):
         return Role.STRUCK
-    if _ELSEWHERE_AFTER.match(sentence.phrase(stop, stop + 3)) and not before.endswith(" of "):
+    reports_on = before.endswith((" of ", "reports from ", "news from "))
+    if _ELSEWHERE_AFTER.match(sentence.phrase(stop, stop + 3)) and not reports_on:
         return Role.ELSEWHERE
     return Role.PASSING

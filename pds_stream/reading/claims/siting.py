@@ -7,16 +7,24 @@ from dataclasses import dataclass
 from pds_stream.reading.claims.nouns import HAZARDS
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.reading.claims.sites import ADJECTIVES, Role, Site, Where, find_sites
+from pds_stream.reading.places.wording import DIRECTIONS
 from pds_stream.records.claims import Status
 
 SUBORDINATE = wordset("as after when before because since said says say according amid following")
 _SEPARATORS = wordset(", ; and & but while with including : | plus")
 PART = wordset("most mostly majority mainly many including")
 _BEFALLS = ("dead", "injured", "missing")  # where it happened, and not where the people were from
+_IN_PLACE = f"in {PLACE}"
+_HOUSING = {"houses_damaged", "houses_destroyed"}
 _SPEAKS_FOR = re.compile(
     r"(?:'s )?(?:\w+ )?(?:officials|authorities|government|minist\w+|president)"
 )
 _PARTS = re.compile(r"\b(?:includ\w+|while|but|where)\b|;")
+_CAUSE = re.compile(r"as an? (?:\w+ )?(?:result|consequence)\b|because of\b")
+_OWN_FIGURE = re.compile(
+    r"(?:[,;:(–—-]|with|including) (?:(?:at least|about|over|more than|some) )?\d[\d,]*"
+    r"(?: \([^)]*\))?(?: (?:\w+ed|were|of them|of these))* in " + ADJECTIVES + "$"
+)
 _WHOLE = re.compile(
     r"\b(?:nation ?wide|nationally|country ?wide|overall|altogether|in all(?! of)|in total"
     r"|elsewhere|(?:national|overall|total) (?:death )?toll|(?:across|throughout) the (?:country"
@@ -103,6 +111,7 @@ def _own_end(
             s.first < index < s.stop - 1 or s.first < index < s.stop < limit - 1 for s in sites
         )
         new_subject = sentence.phrase(index, index + 2) == f"after {PLACE}"
+        inside = inside or sentence.phrase(index - 1, index + 2) == "in and around"
         if (sentence[index].low in _SEPARATORS or new_subject) and not inside:
             return index
     return limit
@@ -113,13 +122,15 @@ def _own(
 ) -> Where:
     """A place inside the statement, just before it, or after it and before any "as" or "after"."""
     labels = [s for s in sites if start <= s.first and 0 <= statement.anchor - s.stop <= 2]
-    if labels and statement.borrowed and sentence[statement.anchor - 1].low not in (",", "and"):
+    is_labelled = statement.borrowed and sentence[statement.anchor - 1].low not in (",", "and")
+    if labels and is_labelled and sentence.phrase(statement.stop, statement.stop + 2) != _IN_PLACE:
         return labels[-1].where
     if sentence.phrase(statement.first, statement.first + 2).startswith(("death toll", "toll")):
-        titles = (s for s in sites if start <= s.first and s.stop == statement.first)
+        ends = (statement.first, sentence.skip(statement.first - 1, HAZARDS, -1) + 1)
+        titles = (site for site in sites if site.stop in ends)
         if title := next(titles, None):
             return title.where  # "raising the Nepal death toll to 40"
-    stop = next((i for i in range(statement.stop, end) if sentence[i].low in SUBORDINATE), end)
+    stop = next((i for i in range(statement.stop, end) if opens_subclause(sentence, i)), end)
     stop = min(stop, sentence.clause(statement.anchor)[1])
     inside = [s for s in sites if max(start, statement.first) <= s.first < min(statement.stop, end)]
     after = [
@@ -128,10 +139,25 @@ def _own(
         if statement.stop <= site.first < stop
         and (site.role == Role.LOCATIVE or _is_tight(sentence, statement.stop, site))
         and not sentence.has((",", ":"), statement.stop, site.first)
+        and not _has_own_figure(sentence, statement, site)
     ]
+    if after and sentence.phrase(statement.stop, statement.stop + 2) == _IN_PLACE:
+        # "Deaths in Mexico include 12 in Oaxaca"
+        inside = [site for site in inside if site.first > statement.anchor]
     if after and after[0].role == Role.LOCATIVE and statement.measure in _BEFALLS:
         inside = [site for site in inside if sentence[site.first - 1].low != "from"]
     return next((site.where for site in inside + after), ())
+
+
+def opens_subclause(sentence: Sentence, index: int) -> bool:
+    return sentence[index].low in SUBORDINATE and not _CAUSE.match(
+        sentence.phrase(index, index + 4)
+    )
+
+
+def _has_own_figure(sentence: Sentence, statement: Statement, site: Site) -> bool:
+    """The Palo of "40 died - 12 (all men) in Palo" has only the 12."""
+    return bool(_OWN_FIGURE.search(sentence.phrase(statement.stop, site.first) + " "))
 
 
 def _is_tight(sentence: Sentence, stop: int, site: Site) -> bool:
@@ -148,7 +174,8 @@ def _is_closing_tag(sentence: Sentence, site: Site) -> bool:
 
 
 def _is_subject(sentence: Sentence, site: Site) -> bool:
-    opens = site.first == 0 or sentence[site.first - 1].low in _SEPARATORS
+    before = sentence.skip(site.first - 1, DIRECTIONS, -1)
+    opens = before < 0 or sentence[before].low in _SEPARATORS
     return opens and not _SPEAKS_FOR.match(sentence.phrase(site.stop, site.stop + 3))
 
 
@@ -170,7 +197,9 @@ def _as_before(
         re.search(r"\b(?:bring|rais|tak|push)\w* (?:the\b|<place>)", between)
         and statement.measure == previous.measure
     ):
-        return None
+        # Unless the place names the whole disaster: "6 more died in the Maui fire, bringing...".
+        named = (sentence[i - 1].mention for i, w in enumerate(sentence.words) if w.low in HAZARDS)
+        return found[-1] if any((mention,) == found[-1] for mention in named) else None
     return found[-1]
 
 
@@ -187,6 +216,8 @@ def _as_after(
         adds = between == "and" and statement.status != following.status
         # "12 died while 400 were left homeless in floods in Palo" tells of one event there.
         one_event = not same and sentence.has(HAZARDS, following.stop, following.stop + 3)
+        # So does "40 homes were destroyed while 90 were damaged in Palo".
+        one_event |= {statement.measure, following.measure} == _HOUSING and between == "while"
         parts = _PARTS.search(between.removesuffix("while") if one_event else between)
         parted = parts or following.apart != statement.apart
         if not (corrects or adds) and (parted or (same and following.stop != statement.stop)):
@@ -212,9 +243,11 @@ def _anywhere(
     # In "the toll is 38 after Palo confirmed 6 more deaths", Palo has only the 6.
     parts = [s.first for s in statements[index + 1 :] if s.measure == statement.measure]
     later = [site for site in later if not any(0 <= at - site.stop <= 2 for at in parts)]
+    later = [site for site in later if not _has_own_figure(sentence, statement, site)]
     # A name far from the number, and inside a phrase, is as likely a road's or a ship's.
     likely = [site for site in later if site.role >= Role.STRUCK]
-    likely += [s for s in later if s.first < statement.stop + 8 or _is_closing_tag(sentence, s)]
+    near = max(other.stop for other in statements[index:] if other.first < statement.stop + 6) + 8
+    likely += [s for s in later if s.first < near or _is_closing_tag(sentence, s)]
     if likely and sentence.has(PART, statement.stop, likely[0].first):
         return ()
     return likely[0].where if likely else () if rival else None

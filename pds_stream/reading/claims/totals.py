@@ -33,7 +33,7 @@ _ROSE_UP_TO = re.compile(rf"\b{_MOVES} up to$|^(?:is |now )*up to$")
 _NUMBER_OF = re.compile(r"\b(?:numbers?|total|count|tally|list|no \.)( of)?(?: [\w<>]+){0,4}$")
 _NUMBERS = re.compile(
     r"(?:(?:now|ha[sd]|have|so far|in <place>) )*"
-    r"(?:(?:is|are|was|were)(?: now)? at|totals?|totall?ed|numbers?|numbered|stands? at"
+    r"(?:(?:is|are|was|were)(?: now)? at|totals?|totall?ed|number(?:s|ed|ing)?|stands? at"
     r"|(?:rose|risen|rises?|climbed|fell) to)"
 )
 _OTHER_NUMBER = re.compile(r"\b(?:number|total|count|cost|population) of [a-z]")

@@ -29,7 +29,7 @@ def unit_of(figures: Figures, quantity: Quantity, cue: Cue) -> str | None:
         said = _OF_THE_LIVING.match(figures.sentence.phrase(quantity.stop, quantity.stop + 4))
         is_living = said and noun.tag in ("NNS", "NNPS") and noun.low not in NOT_PEOPLE
         return "people" if is_living else None
-    if cue.houses:
+    if cue.houses or (cue.measure == "affected" and kind == "houses"):
         return _OF_HOUSES.get(kind or "")
     return kind if kind == "people" or (kind == "families" and cue.measure in _BY_FAMILY) else None
 

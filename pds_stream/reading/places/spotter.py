@@ -121,7 +121,7 @@ class _Spotter:
         for stop in range(first + 1, first + _LONGEST_NAME + 1):
             if self._gazetteer.named(key) or (" " in key and key in wording.SELDOM_PLACES):
                 yield stop, key
-            elif key.endswith("s") and self._is_bare_possessive(first, key):
+            elif key.endswith("s") and self._is_bare_possessive(first, stop, key):
                 yield stop, key[:-1]
             following = self._tokens[stop]
             possessive = following.gap[1:] == "s "
@@ -130,11 +130,12 @@ class _Spotter:
                 return
             key += f" {following.key}"
 
-    def _is_bare_possessive(self, first: int, key: str) -> bool:
+    def _is_bare_possessive(self, first: int, stop: int, key: str) -> bool:
         """Typed with no apostrophe, as in "Nepals capital"."""
         if not self._tokens[first].capital or self._common(key, inflected=False):
             return False
-        return self._weight(key[:-1]) >= MAJOR
+        is_plural = self._tokens[stop - 1].text[:-1] in wording.KIND_WORDS  # "Southern districts"
+        return not is_plural and self._weight(key[:-1]) >= MAJOR
 
     def _abbreviation(self, at: int) -> tuple[int, str, Doubt] | None:
         token = self._tokens[at]
@@ -158,8 +159,12 @@ class _Spotter:
         token, weight = self._tokens[first], self._weight(key)
         if key in _NEVER or self._names_a_storm(first, weight) or self._follows_a_title(first):
             return None
+        if self._is_inside_a_tag(first):
+            return None
         if not (token.capital and self._tokens[stop - 1].text[0].isupper()):
             return self._doubt_in_lower_case(first, stop, key, weight)
+        if weight < MAJOR and self._runs_into_a_longer_name(stop):
+            return None
         surname = token.gap == " " and self._could_be_a_name(first - 1)
         famous = self._is_famous(key, weight, everyday_too=not surname and weight >= _RENOWNED)
         if famous or self._is_said_to_be_a_place(first, stop):
@@ -195,6 +200,18 @@ class _Spotter:
         if has_news and weight >= SMALL:
             return Doubt.COUNTRY
         return Doubt.REGION if located or " " in key else Doubt.PLACE
+
+    def _is_inside_a_tag(self, at: int) -> bool:
+        """As in "#Tom&Olivia"."""
+        joint, tag = self._tokens[at - 1], self._tokens[at - 2]
+        return joint.text == "&" and not (joint.gap or self._tokens[at].gap) and "#" in tag.gap
+
+    def _runs_into_a_longer_name(self, stop: int) -> bool:
+        """A "Pescara del Tronto" is not Pescara."""
+        link = self._tokens[stop]
+        return (
+            link.gap == " " and link.text in wording.NAME_LINKS and self._could_be_a_name(stop + 1)
+        )
 
     def _is_famous(self, key: str, weight: float, everyday_too: bool = False) -> bool:
         needed = _RENOWNED if key in self._lexicon.others else MAJOR
@@ -242,7 +259,8 @@ class _Spotter:
         key = " ".join(token.key for token in tokens[first:stop])
         if {key, f"{key} {tokens[stop].key}"} & _NEVER or set(key.split()) & wording.STORM_WORDS:
             return None
-        if key in wording.STORM_NAMES or self._text.startswith(("…", "..."), tokens[stop - 1].end):
+        is_storm = not wording.STORM_NAMES.isdisjoint((key, key.removesuffix("s")))
+        if is_storm or self._text.startswith(("…", "..."), tokens[stop - 1].end):
             return None
         strange = not any(self._common(word) for word in (tokens[first].key, tokens[stop - 1].key))
         if self._is_said_to_be_a_place(first, stop):
@@ -259,7 +277,9 @@ class _Spotter:
         tokens, located = self._tokens, self._is_located(first, stop)
         stated = wording.KIND_WORDS.get(self._kind_word(first, stop))
         after, before = tokens[stop], tokens[first - 1]
-        if after.joined and after.capital and after.key in wording.KIND_WORDS:
+        if self._text.startswith(wording.RESERVES, tokens[stop - 1].end):
+            stop, stated = stop + 2, "feature"
+        elif after.joined and after.capital and after.key in wording.KIND_WORDS:
             stop += 1
         elif stated == "feature":
             stated = None
@@ -281,11 +301,14 @@ class _Spotter:
         return before if before in wording.QUARTER_WORDS else ""
 
     def _is_said_to_be_a_place(self, first: int, stop: int) -> bool:
+        if self._text.startswith(wording.RESERVES, self._tokens[stop - 1].end):
+            return True
         word = self._kind_word(first, stop)
         if word == self._tokens[stop].key and word:
             capital = self._tokens[stop].capital
             if word in {"state", "department"} or self._common(self._tokens[first].key):
-                return capital and word in {"county", "province", "river", "island", "islands"}
+                marked = capital or (word == "province" and self._before(first) in {"in", "the"})
+                return marked and word in {"county", "province", "river", "island", "islands"}
             return capital or word not in wording.FEATURE_WORDS
         return bool(word) and word not in {"state", "department"}
 

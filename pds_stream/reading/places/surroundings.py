@@ -18,6 +18,7 @@ _DATELINE = re.compile(
 _MONTH = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\b")
 _AGENCY = re.compile(r"\((?:[A-Z]{2,5}|Reuters|Xinhua|Bloomberg|Kyodo|dpa|.*\b(?:News|Press))\)")
 _HASHTAG = re.compile(r"#(\w{4,60})")
+_HAZARD_ENDING = re.compile(r"(?:earth)?quakes?$|floods?$|wildfires?$", re.IGNORECASE)
 _HASHTAG_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -47,7 +48,8 @@ def hashtag_places(text: str, gazetteer: Gazetteer) -> Iterator[Spot]:
     One is `located` where the tag says that the disaster is there, as #KeralaFloods does.
     """
     for tag in _HASHTAG.finditer(text):
-        words = [name_key(word) for word in _HASHTAG_WORD.findall(tag[1])]
+        parted = _HAZARD_ENDING.sub(lambda ending: ending[0].capitalize(), tag[1])
+        words = [name_key(word) for word in _HASHTAG_WORD.findall(parted)]
         for key in (*map(" ".join, pairwise(words)), *words) if len(words) > 1 else ():
             if key in wording.FUNCTION_WORDS or key in wording.SELDOM_PLACES:
                 continue

@@ -87,6 +87,7 @@ KIND_WORDS: dict[str, Stated] = {
     **dict.fromkeys(DIVISION_WORDS, "division"),
     **dict.fromkeys(FEATURE_WORDS, "feature"),
 }
+RESERVES = (" National Park", " National Forest", " State Park", " Air Base")
 FEATURE_OPENINGS = words("mount lake river cape fort port")
 NAME_LINKS = words("de del della di da do dos la las los le el al bin upon")
 # Codes that are also words, or better known as something else, when written in capitals.
