@@ -18,7 +18,7 @@ from pds_stream.reading.places.gazetteer import open_gazetteer
 from pds_stream.reading.places.groups import find_groups
 from pds_stream.reading.places.spotter import Doubt, Spot, spot_places
 from pds_stream.reading.places.surroundings import hashtag_places, mark_datelines
-from pds_stream.reading.places.wording import STORM_NAMES, STORM_WORDS
+from pds_stream.reading.places.wording import STORM, STORM_NAMES
 from pds_stream.reading.syntax import lexicon_of, tagged
 from pds_stream.records.claims import Claim
 from pds_stream.records.events import Document
@@ -34,7 +34,6 @@ PASSAGE_CHARACTERS = 12_000
 # spaCy's tokenizer takes quadratic time over a long run with no space in it.
 _UNBROKEN = re.compile(r"(?<!\S)\S{200,}")
 _SHORT_REPORT = 400  # characters
-_STORM = re.compile("|".join(sorted(STORM_WORDS - {"ts"})), re.IGNORECASE)
 _KEPT_WORDS = 20_000
 _MODEL_LOCK = threading.Lock()
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -123,7 +122,7 @@ class _Draft:
         if len(self._text) > _SHORT_REPORT:
             return False
         unplaced = any(c.value is not None and c.mention is None for c in self._claims)
-        return unplaced and not self._storms and not _STORM.search(self._text)
+        return unplaced and not self._storms and not STORM.search(self._text)
 
     def _is_storm(self, spot: Spot) -> bool:
         named = spot.key in STORM_NAMES or any(spot.key in names for names in self._storms)

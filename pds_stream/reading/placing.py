@@ -125,8 +125,8 @@ class _Placer:
         """Whether a tag such as #KeralaFloods is in the claim, or at odds with no other place."""
         if self._parse.title_spots:
             return False
-        tags = (tag.start for tag in self._parse.tag_spots if tag.located)
-        return any(claim.start <= tag < claim.end for tag in tags) or self._is_all_in_tag
+        tags = (tag.end for tag in self._parse.tag_spots if tag.located)
+        return any(claim.start < tag <= claim.end for tag in tags) or self._is_all_in_tag
 
     def _widest_scene(self, claim: Claim) -> Place | None:
         """A country or state that holds all of a short report's scenes. Never a town."""

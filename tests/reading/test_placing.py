@@ -21,6 +21,8 @@ def counts(text):
         ("At least 9 died in Jhelum city of Pakistan.", [(9, "Jhelum City", False)]),
         ("Pakistan-administered Kashmir quake kills 20", [(20, "Kashmir", False)]),
         ("#Kenya Ecuador earthquake kills 40", [(40, "Ecuador", False)]),
+        ("90 dead so far #PrayForNepal", [(90, "Nepal", False)]),
+        ("The hurricane left 90 dead #PrayForFlorida", [(90, None, False)]),
         ("#Nepalquake kills 90. Our Delhi desk has more.", [(90, "Nepal", False)]),
     ],
 )

@@ -21,7 +21,7 @@ _ENDS_FIGURE = re.compile(rf"{_ENDS.pattern}|(?:in|on|was|is|were|after|as|from|
 _GUESSED = re.compile(r"(?:(?:are|were|more|others) )*(?:feared|confirmed)(?:$| [^\w<]| in\b)")
 _OPENS_ITEM = wordset(
     ", ; : ( and & with including include includes by against plus while but - – — > or | / them "
-    "which whom"
+    "which whom …"
 ) | {""}
 _PLACE_AFTER = re.compile(
     r"(?:(?:were|was|are|is|reported|recorded|occurred|confirmed|found|feared|estimated|more|others"

@@ -23,6 +23,7 @@ _NEVER_IN_A_UNIT = wordset(
     "tonight overnight nationwide said say says feared believed left remain per amid due than"
 ) | {*WEEKDAYS, *MONTHS}
 _OF = ("of", "of the", "out of", "out of the", "of those")
+_PLACED = re.compile(r"(?:occurred|happened|were(?: re(?:port|cord)ed)?) in\b")
 _LONGEST_UNIT = 6
 YEAR = re.compile(r"19\d\d|20\d\d")
 
@@ -92,7 +93,8 @@ def find_quantities(sentence: Sentence, cue_starts: Container[int] = ()) -> list
             whole.kind = "share"  # "one in ten homes"
         # In "12 of the 50 dead were children" it is the 50 who are dead.
         is_verb = whole.noun and sentence[whole.stop].low in ("died", "drowned", "perished", "lost")
-        if whole.stop in cue_starts and not is_verb:
+        is_placed = _PLACED.match(sentence.phrase(whole.stop + 1, whole.stop + 4))
+        if whole.stop in cue_starts and not (is_verb or is_placed):
             continue
         if part.noun is None and (between in _OF or is_ratio):
             part.noun, part.part = whole.noun, True

@@ -23,7 +23,7 @@ _BREAK = re.compile(
 _ABBREVIATED = re.compile(
     r"(?:(?<![\w'’])(?<!\d )[a-z]|[ap]\.m|\b(?:mrs?|ms|dr|st[ao]?|mt|gov|govt|gen|sec|sen|rep|pres"
     r"|supt|insp|lt|col|maj|capt|sgt|brig|brgy|bgy|usec|dir|approx|est|(?-i:Nos?)|vs|jr|sr|dept"
-    r"|incl|jan|feb|aug|sept?|oct|nov|dec|mag))$",
+    r"|incl|jan|feb|aug|sept?|oct|nov|dec|mag|fla|calif))$",
     re.IGNORECASE,
 )
 _UNFINISHED = re.compile(

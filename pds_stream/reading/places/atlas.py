@@ -20,7 +20,7 @@ from pds_stream.reading.places.names import name_key, plain_name, says_only_wher
 from pds_stream.reading.places.sources import Town
 from pds_stream.records.places import PlaceKind
 
-VERSION = 9
+VERSION = 10
 _UNCOUNTED = 30_000
 # Weights are powers of ten of population, and these are what a rank or a lesser name adds.
 _RANK = {0: 2.0, 1: 0.7, 2: 0.0}

@@ -19,6 +19,7 @@ _MONTH = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]
 _AGENCY = re.compile(r"\((?:[A-Z]{2,5}|Reuters|Xinhua|Bloomberg|Kyodo|dpa|.*\b(?:News|Press))\)")
 _HASHTAG = re.compile(r"#(\w{4,60})")
 _HAZARD_ENDING = re.compile(r"(?:earth)?quakes?$|floods?$|wildfires?$", re.IGNORECASE)
+_STRICKEN = re.compile(r"pray(?:ers)?for(?:the)?|(?:(?:earth)?quake|flood|fire)s?in")
 _HASHTAG_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -58,4 +59,8 @@ def hashtag_places(text: str, gazetteer: Gazetteer) -> Iterator[Spot]:
                 and max(gazetteer.named(key).values(), default=0) >= 5.5
             ):
                 struck = key == " ".join(words[:-1]) and words[-1].rstrip("s") in wording.HAZARDS
+                lead = _STRICKEN.fullmatch(tag[1].lower().removesuffix(key.replace(" ", "")))
+                # Such a tag holds the whole toll only if it is a country and no storm crossed it.
+                is_country = any(len(place) == 2 for place in gazetteer.named(key))
+                struck = struck or bool(lead and is_country and not wording.STORM.search(text))
                 yield Spot(*tag.span(), key, located=struck)

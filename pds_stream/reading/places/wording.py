@@ -1,5 +1,6 @@
 """The English words that tell a place's name from other names."""
 
+import re
 from typing import Literal
 
 Stated = Literal["quarter", "town", "division", "feature"]
@@ -53,6 +54,7 @@ LEADING = MOVING | words(
 )
 REPORTING = words("reported reports counted counts recorded records confirmed confirms suffered")
 STORM_WORDS = words("hurricane typhoon cyclone storm depression supertyphoon bagyong ts")
+STORM = re.compile("hurricane|typhoon|cyclone|storm|bagyong", re.IGNORECASE)
 HAZARDS = words("earthquake quake flood flooding fire wildfire landslide tsunami eruption storm")
 # Storms whose names were retired, so that reports use them bare: "the toll from Mitch".
 STORM_NAMES = words(
