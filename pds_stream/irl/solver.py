@@ -27,7 +27,7 @@ def formulate(program: Program) -> tuple[cp.Problem, cp.Variable]:
     rows, columns = program.matrix.shape
     upper = np.concatenate([np.full(2 * columns, program.peak), program.widths.ravel()])
     costs = np.concatenate([program.penalties, program.penalties, program.costs.ravel()])
-    slacks = sparse.kron(sparse.eye_array(rows), program.signs[None], format="csr")
+    slacks = sparse.csr_array(sparse.kron(sparse.eye_array(rows), program.signs[None]))
     # One variable and one product: CVXPY's time to compile grows with each expression.
     matrix = sparse.hstack([program.matrix, -program.matrix, slacks], format="csr")
     parts = cp.Variable(len(upper), bounds=[np.zeros(len(upper)), upper])
