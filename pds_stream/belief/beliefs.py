@@ -75,9 +75,9 @@ def sum_up(
 
 
 def aged(belief: Belief, now: datetime) -> Belief:
-    """The belief, with a warning if it is of a passing state and nobody has renewed it."""
+    """The belief, with a warning if nobody has renewed it. Only damage done stays true."""
     days = (now - belief.updated).days
-    if days < _OLD_DAYS or belief.estimate is not None or belief.measure == DAMAGE:
+    if days < _OLD_DAYS or belief.measure == DAMAGE:
         return belief
     return structs.replace(belief, text=f"{belief.text[:-1]}; no report for {days} days.")
 

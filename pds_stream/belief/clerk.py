@@ -54,9 +54,12 @@ class Clerk:
         # A post collected under one disaster may be about another that is going on at the time.
         known = archive.incidents[incident]
         established = sum(known.hazards.values()) >= _WELL_KNOWN
-        foreign = established and not report.source and not could_be(incident, known, hazards)
+        doubtful = established and not report.source
+        foreign = not could_be(incident, known, hazards)
         for position, claim in enumerate(report.reading.claims):
-            strays = foreign and not could_be(incident, known, hazards_in(claim.words))
+            # A post on two disasters may sum their tolls, but a condition is of the one it names.
+            suspect = doubtful and (foreign or claim.value is None)
+            strays = suspect and not could_be(incident, known, hazards_in(claim.words))
             if strays or not _is_usable(claim):
                 continue
             said = testify(report, position, archive.reports, archive.settings)
