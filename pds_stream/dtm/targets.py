@@ -21,7 +21,9 @@ class Aim(Struct, array_like=True):
         self.times += 1
         if action == ASK:
             place = episode.target
-            _count(self.fixed, target.replace(place, PLACEHOLDER) if place else target)
+            if place and " or " not in target:  # A choice between places fits no other place.
+                target = target.replace(f"the {place}", place).replace(place, PLACEHOLDER)
+            _count(self.fixed, target)
             return
         if target == episode.target:
             _count(self.roles, SAME)

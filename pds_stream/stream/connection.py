@@ -104,7 +104,10 @@ def _open(kind: Any, kafka: KafkaSettings, **options: Any) -> Any:
     except KafkaError as error:
         for started in networks:
             started.close()
-        cause = "; ".join(_complaints.causes) or error
+        cause = "; ".join(_complaints.causes) or str(error)
+        if kafka.uses_sasl and "disconnected" in cause and "Authentication" not in cause:
+            # A broker hangs up on a bad login, and kafka-python may drop its last reply unread.
+            cause += ". Authentication may have failed: check the username and password"
         raise Unreachable(
             f"cannot connect to Kafka at {kafka.bootstrap}: {cause}. "
             "Check --bootstrap and the [kafka] settings; `make broker` starts a local broker."

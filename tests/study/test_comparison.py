@@ -15,7 +15,10 @@ from pds_stream.study.simulation import simulate
 from pds_stream.study.tables import tables
 from pds_stream.study.traits import Trait
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Sockets that other tests left to the garbage collector are no fault of the statistics.
+pytestmark = pytest.mark.filterwarnings(
+    "error", "ignore::ResourceWarning", "ignore::pytest.PytestWarning"
+)
 
 
 def act(commander, episode, action, **fields):

@@ -11,7 +11,10 @@ from pds_stream.study.shares import Shape, Share
 from pds_stream.study.statistics import Untestable, anova, correlate, normality, summarise
 from pds_stream.study.traits import Trait, study_traits
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Sockets that other tests left to the garbage collector are no fault of the statistics.
+pytestmark = pytest.mark.filterwarnings(
+    "error", "ignore::ResourceWarning", "ignore::pytest.PytestWarning"
+)
 
 
 def share(commander="c", episode="e", mix=None, log_tp=0.0, rs=0.0):
