@@ -8,6 +8,7 @@ from pds_stream.engine import Engine
 from pds_stream.formats.inputs import Item, time_of
 from pds_stream.reading.pool import parse_ahead
 from pds_stream.records.messages import Rejected
+from pds_stream.records.validation import zoned
 from pds_stream.team import Step
 
 
@@ -19,7 +20,7 @@ def play(
 ) -> Iterator[tuple[Item, Step]]:
     """Each item with what it did. Items later than `until` are left out, wherever they stand."""
     if until is not None:
-        end = until if until.tzinfo else until.replace(tzinfo=engine.settings.zone)
+        end = zoned(until, engine.settings.zone)
         items = (item for item in items if time_of(item) <= end)
     parsed = parse_ahead(items, engine.settings)
     for item, parse in paced(parsed, speed, lambda pair: time_of(pair[0])):

@@ -48,6 +48,11 @@ def validate(raw: RawEvent, zone: tzinfo = UTC, recorded: bool = False) -> Event
     return event
 
 
+def zoned(time: datetime, zone: tzinfo) -> datetime:
+    """A time with no offset is in `zone`."""
+    return time if time.tzinfo else time.replace(tzinfo=zone)
+
+
 def reject(raw: object, reason: str, origin: str, time: datetime = EPOCH) -> Rejected:
     """The message for a bad input, under its own team and id where those can be read."""
     try:
@@ -138,7 +143,7 @@ def _utc(value: Any, zone: tzinfo) -> datetime:
         raise InvalidEvent(
             f"`time` must be ISO 8601, such as 2013-11-10T02:00:00Z, not {value!r:.60}"
         )
-    return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
+    return zoned(time, zone).astimezone(UTC)
 
 
 def _field_first(complaint: str, fields: Mapping[str, Any]) -> str:

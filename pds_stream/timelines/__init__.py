@@ -1,5 +1,6 @@
 """Timelines that ship with the package, by the name that `replay` and `feed` accept."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,3 +25,8 @@ BUNDLED: dict[str, Timeline] = {
         ),
     ),
 }
+
+
+def notices_of(sources: Iterable[str]) -> list[str]:
+    """What must be said about each bundled timeline among the sources."""
+    return [BUNDLED[source].notice for source in sources if source in BUNDLED]

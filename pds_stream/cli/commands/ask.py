@@ -18,7 +18,7 @@ from pds_stream.errors import PdsError
 from pds_stream.formats.inputs import time_of
 from pds_stream.records.messages import Answer, Rejected
 from pds_stream.settings.configuration import load_configuration, load_settings
-from pds_stream.timelines import BUNDLED
+from pds_stream.timelines import BUNDLED, notices_of
 
 if TYPE_CHECKING:
     from pds_stream.team import Team
@@ -99,7 +99,7 @@ def _replayed(
 
     engine, progress = Engine(load_settings(config)), Progress()
     items = open_inputs(sources, engine.settings, **flags)
-    for notice in (BUNDLED[source].notice for source in sources if source in BUNDLED):
+    for notice in notices_of(sources):
         click.echo(click.wrap_text(notice, width=100) + "\n", err=True)
     rejects = []
     for item, _ in play(engine, items, as_of):

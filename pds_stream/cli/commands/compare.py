@@ -14,7 +14,7 @@ from pds_stream.cli.outputs import Rejects
 from pds_stream.cli.terminal import plain
 from pds_stream.records.events import EpisodeEvent
 from pds_stream.settings.configuration import load_settings
-from pds_stream.timelines import BUNDLED
+from pds_stream.timelines import notices_of
 
 if TYPE_CHECKING:
     from pds_stream.study.tables import Table
@@ -88,7 +88,7 @@ def command(
         rejects, items = Rejects(), open_inputs(names, settings, by_actor=True, **flags)
         chosen = select(rejects.set_aside(items), settings, of_team)
         rejects.report()
-        for notice in (BUNDLED[name].notice for name in names if name in BUNDLED):
+        for notice in notices_of(names):
             click.echo(click.wrap_text(notice, width=100) + "\n", err=True)
         return chosen
 

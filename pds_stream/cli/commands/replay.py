@@ -16,7 +16,7 @@ from pds_stream.cli.progress import Progress
 from pds_stream.formats.inputs import Item, time_of
 from pds_stream.records.events import Action, Observation, Query
 from pds_stream.settings.configuration import load_settings
-from pds_stream.timelines import BUNDLED
+from pds_stream.timelines import notices_of
 
 _OBJECTS_A_SWEEP = 20_000  # Imports and events make few cycles, so frequent sweeps find nothing.
 
@@ -43,7 +43,7 @@ def command(
 
     engine = Engine(load_settings(config))
     items = open_inputs(sources, engine.settings, **flags)
-    notices = [BUNDLED[source].notice for source in sources if source in BUNDLED]
+    notices = notices_of(sources)
     for notice in notices:
         click.echo(click.wrap_text(notice, width=100) + "\n", err=as_json)
     tally, progress, encoder = Tally(), Progress(), msgspec.json.Encoder()

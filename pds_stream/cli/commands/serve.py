@@ -14,9 +14,10 @@ from pds_stream.cli.options import Moment, config_option, data_option
 from pds_stream.cli.outputs import Rejects
 from pds_stream.errors import PdsError
 from pds_stream.formats.inputs import time_of
+from pds_stream.records.validation import zoned
 from pds_stream.settings.configuration import Configuration, load_configuration
 from pds_stream.settings.engine import Settings
-from pds_stream.timelines import BUNDLED
+from pds_stream.timelines import notices_of
 
 if TYPE_CHECKING:
     from pds_stream.console.player import Player
@@ -103,11 +104,9 @@ def _player(
     rejects.report()
     if not timeline:
         raise PdsError("There is no event to play.")
-    player = Player(
-        timeline, settings, " ".join(BUNDLED[s].notice for s in sources if s in BUNDLED)
-    )
+    player = Player(timeline, settings, " ".join(notices_of(sources)))
     if until:
-        end = until if until.tzinfo else until.replace(tzinfo=settings.zone)
+        end = zoned(until, settings.zone)
         later = (at for at, event in enumerate(timeline) if time_of(event) > end)
         player.steer(playing=False, position=next(later, len(timeline)))
     return player

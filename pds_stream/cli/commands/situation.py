@@ -12,7 +12,7 @@ from pds_stream.cli.outputs import Rejects, out_option, output
 from pds_stream.errors import PdsError
 from pds_stream.records.events import DEFAULT_TEAM, Document, Reconfiguration, Retraction
 from pds_stream.settings.configuration import load_settings
-from pds_stream.timelines import BUNDLED
+from pds_stream.timelines import notices_of
 
 _BY_SUFFIX = {".csv": "csv", ".geojson": "geojson", ".json": "geojson"}
 
@@ -65,7 +65,7 @@ def command(
         known = sorted({belief.incident or "" for belief in chosen.memory.situation()} - {""})
         raise PdsError(f"Nothing is known of {incident}. Incidents: {', '.join(known) or 'none'}")
 
-    notice = " ".join(BUNDLED[source].notice for source in sources if source in BUNDLED)
+    notice = " ".join(notices_of(sources))
     to = to or _BY_SUFFIX.get(out.suffix.lower() if out else "", "markdown")
     if to == "markdown":
         text = situation.situation_briefing(beliefs, reports, chosen.now, notice)
