@@ -39,7 +39,7 @@ schemas: $(VENV)/.run
 	$(BIN)/python -m pds_stream.records.schemas
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit("pds-stream needs Python 3.11 or later" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit("pds-stream needs Python 3.14 or later" if sys.version_info < (3, 14) else 0)'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python

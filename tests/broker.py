@@ -162,7 +162,7 @@ def address(kafka):
 @functools.cache
 def session_broker():
     if missing := launch.missing_tools():
-        pytest.skip(f"a real Kafka needs Java 17 and Maven; not found: {', '.join(missing)}")
+        pytest.skip(f"a real Kafka needs Java 25 and Maven; not found: {', '.join(missing)}")
     broker = Broker().__enter__()
     atexit.register(broker.__exit__)
     return broker

@@ -92,7 +92,7 @@ def main() -> int | str:
     parser.add_argument("--data", type=Path, help="keep the topics here; by default they are lost")
     arguments = parser.parse_args()
     if missing := missing_tools():
-        return f"The broker needs Java 17 or later and Maven. Not found: {', '.join(missing)}."
+        return f"The broker needs Java 25 and Maven. Not found: {', '.join(missing)}."
     try:
         socket.create_server((HOST, arguments.port)).close()
     except OSError as error:

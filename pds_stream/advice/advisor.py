@@ -215,7 +215,7 @@ class Advisor:
         )
 
     @classmethod
-    def restore(cls, state: AdvisorState, settings: Settings) -> "Advisor":
+    def restore(cls, state: AdvisorState, settings: Settings) -> Advisor:
         advisor = cls(settings)
         advisor.rewards = RewardLearner.restore(state.rewards, settings.rewards)
         advisor._episodes = Episodes.restore(state.episodes, settings.habit.max_open_episodes)

@@ -2,13 +2,9 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterator
-from typing import Generic, TypeVar
-
-Division = TypeVar("Division", bound=Hashable)
-Entrant = TypeVar("Entrant", str, tuple[str, str])
 
 
-class League(Generic[Division, Entrant]):
+class League[Division: Hashable, Entrant: (str, tuple[str, str])]:
     """Entrants by falling score within each division. Ties go by name, not by arrival."""
 
     def __init__(self) -> None:

@@ -49,7 +49,7 @@ def take_moments(text: str, now: datetime) -> Moments:
     for phrase in _PHRASE.finditer(text):
         try:
             start, length = _period(phrase["when"].lower(), now)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise PdsError(f'"{phrase["when"]}" is not a time that exists.') from None
         if phrase["since"] or phrase["period"]:
             since = start

@@ -74,13 +74,13 @@ class Network:
     def reasoner(self) -> Reasoner:
         return Reasoner(BKB((*fuse(self._fragments).rules, *self._derived), check=False))
 
-    def sibling(self) -> "Network":
+    def sibling(self) -> Network:
         """An empty network on the same reports, for a preliminary query."""
         other = Network(self.archive, self.incident, self.now, self.as_of, self._tests)
         other._hearings = self._hearings
         return other
 
-    def adopt(self, other: "Network") -> None:
+    def adopt(self, other: Network) -> None:
         """Let a preliminary query's BKB be the answer's."""
         self.reasoner = other.reasoner
 

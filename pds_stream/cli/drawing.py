@@ -20,7 +20,7 @@ def check_graph_path(path: Path) -> None:
         raise PdsError(f"{path}: a graph is saved as .png, .svg, .pdf or .graphml")
 
 
-def draw_graph(graph: "nx.Graph[Any]", path: Path, title: str = "") -> None:
+def draw_graph(graph: nx.Graph[Any], path: Path, title: str = "") -> None:
     """Nodes and edges show their `label` attribute; a node with none shows its name.
 
     A picture has the MAX_DRAWN_NODES best-connected nodes, and says so. GraphML has everything.
@@ -44,7 +44,7 @@ def draw_graph(graph: "nx.Graph[Any]", path: Path, title: str = "") -> None:
     _paint(simple, path, plain(title).strip(), graph.is_directed())
 
 
-def _paint(graph: "nx.DiGraph[int]", path: Path, title: str, arrows: bool) -> None:
+def _paint(graph: nx.DiGraph[int], path: Path, title: str, arrows: bool) -> None:
     import warnings
 
     from matplotlib import rc_context
@@ -71,7 +71,7 @@ def _paint(graph: "nx.DiGraph[int]", path: Path, title: str, arrows: bool) -> No
         figure.savefig(path, bbox_inches="tight")
 
 
-def _layout(graph: "nx.DiGraph[int]", directed: bool) -> tuple[Any, tuple[float, float]]:
+def _layout(graph: nx.DiGraph[int], directed: bool) -> tuple[Any, tuple[float, float]]:
     """Each node's position, and the figure's size in inches. A connected DAG runs left to right."""
     if directed and graph and nx.is_weakly_connected(graph) and nx.is_directed_acyclic_graph(graph):
         layers = dict(enumerate(nx.topological_generations(graph)))
@@ -89,7 +89,7 @@ def _caption(label: object) -> str:
     return textwrap.fill(plain(str(label)), 22, max_lines=4, placeholder="…")
 
 
-def _as_text(graph: "nx.Graph[Any]") -> "nx.Graph[Any]":
+def _as_text(graph: nx.Graph[Any]) -> nx.Graph[Any]:
     """GraphML holds only numbers and text, and XML no control characters."""
 
     def simple(attributes: dict[str, Any]) -> dict[str, Any]:

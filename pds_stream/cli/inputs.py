@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from pds_stream.cli.options import Moment
 from pds_stream.formats.options import DESK, FORMATS, InputOptions, Item
 from pds_stream.settings.engine import Settings
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 _COLUMNS = {
     "case": "the case, which becomes the episode",
@@ -36,7 +34,7 @@ _DEFAULTS = {
 def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
     try:
         "a".encode(name or "utf-8")
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise click.BadParameter(f"{name!r} is unknown; try cp1252, latin-1 or utf-16") from None
     return name
 
@@ -65,7 +63,7 @@ _FLAGS = [
 ]
 
 
-def input_options(command: Command) -> Command:
+def input_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Add `sources` and the reader's flags. The command takes the flags as `**flags`."""
     for flag in reversed(_FLAGS):
         command = flag(command)

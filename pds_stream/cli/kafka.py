@@ -5,7 +5,7 @@ import signal
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 import msgspec
@@ -16,12 +16,10 @@ from pds_stream.records.events import DEFAULT_TEAM
 from pds_stream.records.messages import Message
 from pds_stream.settings.configuration import load_configuration
 
-Command = TypeVar("Command", bound=Callable[..., Any])
-
 team_option = click.option("--team", default=DEFAULT_TEAM, show_default=True, help="The team.")
 
 
-def kafka_options(command: Command) -> Command:
+def kafka_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Add `bootstrap` and `prefix`. Each is None unless given, to let the configuration speak."""
     bootstrap = click.option(
         "--bootstrap", metavar="HOST:PORT", help="Kafka's address.  [default: 127.0.0.1:9092]"

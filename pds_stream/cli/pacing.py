@@ -3,14 +3,11 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from typing import TypeVar
 
 from pds_stream.records.events import EPOCH
 
-Timed = TypeVar("Timed")
 
-
-def paced(
+def paced[Timed](
     items: Iterable[Timed], speed: float | None, time_of: Callable[[Timed], datetime]
 ) -> Iterator[Timed]:
     """Hold each item until its time comes, at `speed` times real time. Delays do not add up."""

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct, structs
 from starlette.concurrency import run_in_threadpool
@@ -20,8 +20,6 @@ from pds_stream.console.views.overview import Overview, OverviewQuery, overview
 from pds_stream.console.views.scope import Scope
 from pds_stream.formats.inputs import InputOptions
 from pds_stream.records.events import Event, Line, Name
-
-Result = TypeVar("Result")
 
 MAX_BACKLOG = 200_000
 _POLL_SECONDS, _HEARTBEAT_POLLS = 0.2, 50
@@ -46,7 +44,7 @@ class Call:
     def playback(self) -> Playback | None:
         return self.source.state() if isinstance(self.source, Player) else None
 
-    def look(self, view: Callable[..., Result], *arguments: object) -> Result:
+    def look[Result](self, view: Callable[..., Result], *arguments: object) -> Result:
         station, playback = self.station, self.playback
         with station.lock:
             if station is not self.station:  # The replay went back while we waited.

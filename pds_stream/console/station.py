@@ -150,7 +150,7 @@ class Station:
         event = placed.value.event
         try:
             step = self._teams.step(placed.value)
-        except (PdsError, OSError, MemoryError):
+        except PdsError, OSError, MemoryError:
             raise  # The machine's trouble, not the event's.
         except Exception as error:
             self.projection.roll_back()

@@ -124,5 +124,5 @@ class Abstraction(Struct, frozen=True):
 
 
 def trajectory_through(nodes: list[Node], episode: Transcript) -> Trajectory:
-    triples = tuple(map(Triple, nodes, episode.actions, nodes[1:]))
+    triples = tuple(map(Triple, nodes, episode.actions, nodes[1:], strict=False))
     return Trajectory(episode.commander, episode.name, triples, episode.score)

@@ -52,7 +52,7 @@ class Residuals:
         self._starts = np.searchsorted(episodes, np.arange(episodes[-1] + 2))
         self._group(cells)
 
-    def pooled(self, cells: Indices) -> "Residuals":
+    def pooled(self, cells: Indices) -> Residuals:
         """The same residuals in coarser cells, where a weak but widespread effect shows."""
         pooled = copy(self)
         pooled._group(cells)

@@ -201,7 +201,7 @@ class Episodes:
         return EpisodesState(dict(self.open.items()), self.bins.scales)
 
     @classmethod
-    def restore(cls, state: EpisodesState, limit: int) -> "Episodes":
+    def restore(cls, state: EpisodesState, limit: int) -> Episodes:
         episodes = cls(limit)
         episodes.open.update(state.open)
         episodes._cells = sum(len(episode.context) for episode in state.open.values())

@@ -66,7 +66,7 @@ class Factors:
         sources = list(zip(*(move.source for move in moves), strict=True))
         targets = list(zip(*(move.target for move in moves), strict=True))
         self._parts = [_Part(old + new) for old, new in zip(sources, targets, strict=True)]
-        states = np.column_stack(list(map(_Part.codes, self._parts, sources)))
+        states = np.column_stack(list(map(_Part.codes, self._parts, sources, strict=False)))
         actions = self._actions.codes(move.action for move in moves)
         sizes = [len(part.names) for part in self._parts]
         self._seen = np.unique(states, axis=0)
@@ -105,7 +105,7 @@ class Factors:
             arrivals = rows[:, width + 3 :: 3]
             sources, targets = self._paths(rows[:, 1 : width + 1]), self._paths(arrivals)
             actions = [self._actions.names[code] for code in rows[:, 0].tolist()]
-            moves = map(Move, sources, actions, targets, ended.astype(bool).tolist())
+            moves = map(Move, sources, actions, targets, ended.astype(bool).tolist(), strict=False)
             fresh = []
             for index, (move, chance) in enumerate(zip(moves, chances.tolist(), strict=True)):
                 found[move] = found.get(move, 0.0) + chance

@@ -1,14 +1,14 @@
 """The Double Transition Model as a graph that grows, and shrinks, one decision at a time."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import networkx as nx
 from msgspec import Struct
 
 from pds_stream.dtm.state import ASK
 
-Graph: TypeAlias = "nx.MultiDiGraph[str]"
+type Graph = nx.MultiDiGraph[str]
 
 
 class Node(Struct, frozen=True, order=True, cache_hash=True, array_like=True, gc=False):

@@ -258,7 +258,7 @@ class Habit:
         )
 
     @classmethod
-    def restore(cls, state: HabitState, settings: HabitSettings) -> "Habit":
+    def restore(cls, state: HabitState, settings: HabitSettings) -> Habit:
         habit = cls(settings)
         habit._table = Table.restore(state.table, settings.max_merged_states)
         habit._mixture = Mixture.restore(state.gates)

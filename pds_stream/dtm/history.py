@@ -158,7 +158,7 @@ class History:
         return HistoryState(self.abstraction, unscored, scored, self._open, self.turns)
 
     @classmethod
-    def restore(cls, state: HistoryState, settings: RewardSettings) -> "History":
+    def restore(cls, state: HistoryState, settings: RewardSettings) -> History:
         history = cls(settings)
         history.unscored.update(state.unscored)
         history.scored.update(state.scored)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,6 @@ from pds_stream.dtm.graph import Dtm, Node, Triple
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Path = tuple[str, ...]  # A state's parts, weightiest first: each prefix is a coarser state.
-Key = TypeVar("Key", bound=Hashable)
 SETTLED = 1e-4
 
 
@@ -25,7 +24,7 @@ class Move(NamedTuple):
     ended: bool
 
     @classmethod
-    def of(cls, triple: Triple, path: Callable[[Node], Path]) -> "Move":
+    def of(cls, triple: Triple, path: Callable[[Node], Path]) -> Move:
         return cls(path(triple.source), triple.action, path(triple.target), triple.target.ended)
 
 
@@ -33,7 +32,7 @@ def full_path(node: Node) -> Path:
     return (node.action, node.question, node.memory, *node.context)
 
 
-def numbered(keys: Iterable[Key]) -> tuple[list[Key], Indices]:
+def numbered[Key: Hashable](keys: Iterable[Key]) -> tuple[list[Key], Indices]:
     """The distinct keys in order of appearance, and each given key's position among them."""
     positions: dict[Key, int] = {}
     indices = [positions.setdefault(key, len(positions)) for key in keys]
@@ -60,7 +59,7 @@ class Mdp:
         self.tries = np.bincount(self.choice_of, counts).astype(float)
 
     @classmethod
-    def of(cls, dtm: Dtm, path: Callable[[Node], Path]) -> "Mdp":
+    def of(cls, dtm: Dtm, path: Callable[[Node], Path]) -> Mdp:
         counts: dict[Move, float] = {}
         path = cache(path)
         for triple, count in dtm.counts():

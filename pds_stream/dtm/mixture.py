@@ -116,7 +116,7 @@ class Mixture:
         return Gates(moved, both[:, moved], self._corrections)
 
     @classmethod
-    def restore(cls, state: Gates) -> "Mixture":
+    def restore(cls, state: Gates) -> Mixture:
         mixture = cls()
         mixture._gates[state.families], mixture._squares[state.families] = state.values
         mixture._corrections = state.corrections

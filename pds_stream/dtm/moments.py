@@ -33,7 +33,7 @@ class Moment(Struct, frozen=True, array_like=True, gc=False):
     done: tuple[str, ...]
 
     @classmethod
-    def of(cls, state: State, commander: str) -> "Moment":
+    def of(cls, state: State, commander: str) -> Moment:
         cues = state.cues
         return cls(
             commander,

@@ -290,7 +290,7 @@ class _Search:
         evidence = [weigh(self._cells(option)) for option in options]
         return options[int(np.argmax(evidence))] if options and max(evidence) >= bar else {}
 
-    def _test(self, chosen: Choice, room: int | None = None) -> "_Test":
+    def _test(self, chosen: Choice, room: int | None = None) -> _Test:
         coarser = [self._cells({column: cuts}) for column, cuts in chosen.items()]
         coarser = [self._cells({}), *coarser][: len(chosen) + (len(chosen) > 1)]
         return _Test(self._sample, self._cells(chosen), coarser, room or self._room)

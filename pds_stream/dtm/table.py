@@ -149,7 +149,7 @@ class Table:
         )
 
     @classmethod
-    def restore(cls, state: TableState, limit: int) -> "Table":
+    def restore(cls, state: TableState, limit: int) -> Table:
         table = cls(limit)
         table._scopes, table._free = dict(state.scopes), state.free
         for owner, last in table._scopes:

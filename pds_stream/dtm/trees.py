@@ -15,8 +15,8 @@ class _Split(NamedTuple):
 
     attribute: int
     values: np.ndarray
-    inside: "_Split | Floats"
-    outside: "_Split | Floats"
+    inside: _Split | Floats
+    outside: _Split | Floats
 
 
 class Tree:
@@ -53,8 +53,8 @@ class Tree:
     ) -> _Split | Floats:
         starts, owners = self._starts, self._owners
         weights = np.repeat(counts, cells.shape[1])
-        equal = np.bincount(cells.ravel(), weights, starts[-1] * self._classes)
-        equal = equal.reshape(-1, self._classes)
+        flat = np.bincount(cells.ravel(), weights, starts[-1] * self._classes)
+        equal = flat.reshape(-1, self._classes)
         total = equal[: starts[1]].sum(axis=0)
         leaf: Floats = total / total.sum()
         if not depth or np.count_nonzero(total) == 1:

@@ -23,7 +23,7 @@ def damage_reported(kind: str) -> Iterator[None]:
     """Parsers meet a damaged file with every kind of exception, and all mean the same."""
     try:
         yield
-    except (Unreadable, MemoryError):
+    except Unreadable, MemoryError:
         raise
     except Exception as error:
         raise Unreadable(f"not a readable {kind} file ({error!s:.200})") from None

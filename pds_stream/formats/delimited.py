@@ -61,7 +61,7 @@ class _Lines:
         self._reread = self._size = 0
         self.taken: list[str] = []
 
-    def __iter__(self) -> "_Lines":
+    def __iter__(self) -> _Lines:
         return self
 
     def __next__(self) -> str:

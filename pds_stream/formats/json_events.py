@@ -66,7 +66,7 @@ def _unwrapped(raw: str) -> list[Any] | None:
         return None
     try:
         reply = json.loads(raw)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     if not isinstance(reply, dict) or "type" in reply:
         return None

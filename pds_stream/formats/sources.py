@@ -54,7 +54,7 @@ class Source:
     def suffix(self) -> str:
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
-    def from_the_top(self) -> "Source":
+    def from_the_top(self) -> Source:
         return replace(self, start=0, first_line=1)
 
     @contextmanager
@@ -98,7 +98,7 @@ def declared_encoding(head: bytes) -> str | None:
         return None
     try:
         "a".encode(name)
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise Unreadable(f"its stated encoding {name} is unknown; pass --encoding") from None
     return "cp1252" if name == "iso-8859-1" else name  # As browsers read it.
 

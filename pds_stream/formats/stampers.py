@@ -6,9 +6,9 @@ from datetime import datetime
 from msgspec import structs
 
 from pds_stream.formats.options import InputOptions
-from pds_stream.records.events import EPOCH
+from pds_stream.records.events import EPOCH, BaseEvent
 from pds_stream.records.messages import stable_id
-from pds_stream.records.stamping import OCCURRENCE_WINDOW, Stamped, Stamper
+from pds_stream.records.stamping import OCCURRENCE_WINDOW, Stamper
 from pds_stream.records.windows import Recent
 
 # From the id of the event that opens a file, and an event's id within that file, its final id.
@@ -53,7 +53,7 @@ class FileStamper(Stamper):
         self._undated, self._now = options.time or EPOCH, now
         self._opening = ""
 
-    def stamp(self, event: Stamped) -> Stamped:
+    def stamp[Stamped: BaseEvent](self, event: Stamped) -> Stamped:
         stamped = super().stamp(event)
         self._opening = self._opening or stamped.id
         if stamped.time == self._undated and not event.id:

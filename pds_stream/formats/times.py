@@ -76,7 +76,7 @@ class TimeReader:
             time = self._parse(text)
             if not 1000 <= time.year < 9000:
                 raise ValueError(text)
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             raise InvalidEvent(
                 f"`time` cannot be {text!r:.60}; write a whole date, such as 2013-11-10 14:30"
             ) from None

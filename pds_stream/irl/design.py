@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec import Struct
@@ -14,7 +14,7 @@ from pds_stream.irl.ledger import Kind, Term
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Matrix: TypeAlias = "csr_array[np.float64, Any]"
+type Matrix = csr_array[np.float64, Any]
 BASE = Term("base")
 EACH_PART = -1
 MAX_DEPTH = 5
@@ -42,7 +42,11 @@ class Family(Struct, frozen=True, array_like=True):
         if self.kind == "action":
             return [Term("action", (), action)]
         if self.kind == "change":
-            return [Term("change", (), "", (each,)) for each in map(change, source, target) if each]
+            return [
+                Term("change", (), "", (each,))
+                for each in map(change, source, target, strict=False)
+                if each
+            ]
         if self.kind == "triple":
             return [Term("triple", source, action, (*target, "ended") if ended else target)]
         state = source if self.kind == "choice" else target

@@ -204,7 +204,7 @@ class RewardLearner:
         return RewardLearnerState(history, self._style, self._outcomes, self._schedule)
 
     @classmethod
-    def restore(cls, state: RewardLearnerState, settings: RewardSettings) -> "RewardLearner":
+    def restore(cls, state: RewardLearnerState, settings: RewardSettings) -> RewardLearner:
         learner = cls(settings)
         learner._history = History.restore(state.history, settings)
         learner._style, learner._outcomes = state.style, state.outcomes

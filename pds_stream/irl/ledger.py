@@ -37,7 +37,7 @@ class SolveCounts(Struct, frozen=True):
     iterations: int = 0
     failure: str | None = None
 
-    def __add__(self, other: "SolveCounts") -> "SolveCounts":
+    def __add__(self, other: SolveCounts) -> SolveCounts:
         return SolveCounts(
             self.warm + other.warm,
             self.cold + other.cold,

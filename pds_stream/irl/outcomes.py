@@ -166,4 +166,4 @@ def concordance(scores: Floats, sums: Floats, most: int = 1_000) -> float:
     scores, sums = scores[-most:], sums[-most:]
     better = scores[:, None] > scores
     agreeing = better & (sums[:, None] > sums + NEGLIGIBLE)
-    return float(agreeing.sum() / max(1, better.sum()))
+    return int(agreeing.sum()) / max(1, int(better.sum()))

@@ -23,7 +23,7 @@ class Program(Struct, frozen=True, kw_only=True):
     for as long as it means the same, wherever it moves to.
     """
 
-    matrix: "csr_array[np.float64, Any]"
+    matrix: csr_array[np.float64, Any]
     targets: Floats
     penalties: Floats
     peak: float

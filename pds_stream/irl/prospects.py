@@ -111,7 +111,7 @@ class _Level:
     errors: Floats
     evidence: Floats
 
-    def __init__(self, mdp: Mdp, above: "_Level | None", timed: bool, history: bool) -> None:
+    def __init__(self, mdp: Mdp, above: _Level | None, timed: bool, history: bool) -> None:
         self.mdp, self._above = mdp, above
         self.tried = mdp.tries  # Less any that were only imagined.
         self._timed, self._history = timed, history
@@ -168,7 +168,7 @@ class _Level:
                 )
         return {mdp.states[index]: outlook for index, outlook in found.items()}
 
-    def _inherit(self, above: "_Level") -> None:
+    def _inherit(self, above: _Level) -> None:
         """A thin state may not have seen the action that is best in the state above."""
         mdp, wary = self.mdp, above.qualities - WARINESS * above.errors
         best = np.zeros(len(above.mdp.states), np.intp)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
-from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct, field
@@ -37,9 +36,6 @@ class Row(Struct, array_like=True):
     solves: int = 0
 
 
-Owned = TypeVar("Owned", Row, Trajectory)
-
-
 def stretches(trajectory: Trajectory, settings: RewardSettings) -> list[Trajectory]:
     """The printed method takes a trajectory whole. Short stretches keep other rows sparse."""
     if settings.method == "printed":
@@ -48,7 +44,7 @@ def stretches(trajectory: Trajectory, settings: RewardSettings) -> list[Trajecto
     return [replace(trajectory, triples=trajectory.triples[at : at + STRETCH]) for at in starts]
 
 
-def spread_over_commanders(items: list[Owned], limit: int) -> list[Owned]:
+def spread_over_commanders[Owned: (Row, Trajectory)](items: list[Owned], limit: int) -> list[Owned]:
     """Each commander's latest few in turn, so that a busy one crowds nobody out."""
     seen: Counter[str] = Counter()
     turns = []

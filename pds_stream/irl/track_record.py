@@ -26,7 +26,7 @@ class TrackRecord(Struct):
         self.gained_squares += gained**2
         self.products += forecast * gained
 
-    def faded(self) -> "TrackRecord":
+    def faded(self) -> TrackRecord:
         """At half weight: older values are only a guide to how good the new ones are."""
         return TrackRecord(*(getattr(self, name) / 2 for name in self.__struct_fields__))
 

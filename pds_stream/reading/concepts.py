@@ -54,14 +54,14 @@ class _Word(NamedTuple):
 class Concepts:
     """Gathers one document, a passage at a time. Dicts serve as sets that keep their order."""
 
-    def __init__(self, nlp: "Language") -> None:
+    def __init__(self, nlp: Language) -> None:
         self._nlp = nlp
         self.concepts: dict[str, None] = {}
         self.relations: dict[tuple[str, str, str], None] = {}
         self.words: Counter[str] = Counter()
         self.predicates: dict[str, None] = {}
 
-    def add(self, doc: "Doc") -> None:
+    def add(self, doc: Doc) -> None:
         words = [_word(self._nlp, token.lower_, token.tag_) for token in doc]
         self._add_words(words)
         parts = "".join(word.part for word in words)
@@ -102,7 +102,7 @@ class Concepts:
 
 
 @lru_cache(maxsize=32_768)
-def _word(nlp: "Language", text: str, tag: str) -> _Word:
+def _word(nlp: Language, text: str, tag: str) -> _Word:
     part = next((part for start, part in _PARTS.items() if tag.startswith(start)), "x")
     if text in _NOISE or not _WORD.fullmatch(text):
         part = "." if "\n\n" in text or part == "." else "h" if part == "h" else ","

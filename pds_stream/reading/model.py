@@ -27,13 +27,13 @@ def locate_model(configured: str | None = None) -> str:
     return MODEL if find_spec(MODEL) else str(cached(f"{MODEL}-{VERSION}", _fetch))
 
 
-def load_model(configured: str | None = None) -> "Language":
+def load_model(configured: str | None = None) -> Language:
     """The tagger, parser and lemmatizer, shared by the whole process."""
     return _load(locate_model(configured))
 
 
 @cache
-def _load(location: str) -> "Language":
+def _load(location: str) -> Language:
     import spacy
 
     try:

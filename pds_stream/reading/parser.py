@@ -54,14 +54,14 @@ def parse_documents(documents: Sequence[Document], settings: Settings) -> list[P
 
 
 @contextmanager
-def _borrowed(nlp: "Language") -> Iterator[None]:
+def _borrowed(nlp: Language) -> Iterator[None]:
     """The first words seen, mostly the common ones, are kept for speed. Later ones are freed."""
     with _MODEL_LOCK, nlp.memory_zone() if len(nlp.vocab) > _KEPT_WORDS else nullcontext():
         yield
 
 
 class _Draft:
-    def __init__(self, document: Document, settings: Settings, nlp: "Language") -> None:
+    def __init__(self, document: Document, settings: Settings, nlp: Language) -> None:
         self._document = document
         self._settings = settings
         self._text, self._title = _readable(document.text), _readable(document.title or "")
@@ -91,7 +91,7 @@ class _Draft:
             yield start, text[start:end]
             start = end
 
-    def add(self, doc: "Doc", offset: int | None) -> None:
+    def add(self, doc: Doc, offset: int | None) -> None:
         self._concepts.add(doc)
         if offset is None:
             return

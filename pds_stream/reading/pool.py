@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -19,7 +19,6 @@ from pds_stream.settings.engine import Settings
 if TYPE_CHECKING:
     from pds_stream.reading.parse import Parse
 
-Item = TypeVar("Item")
 
 AHEAD_ITEMS = 2_048
 AHEAD_CHARACTERS = 1_000_000
@@ -29,9 +28,9 @@ _CHARACTERS_PER_WORKER = 100_000
 _MOST_WORKERS = 3
 
 
-def parse_ahead(
+def parse_ahead[Item](
     items: Iterable[Item], settings: Settings
-) -> Generator[tuple[Item, "Parse | None"], None, None]:
+) -> Generator[tuple[Item, Parse | None]]:
     """Each item in order, with its parse if it is a document, as soon as that is ready.
 
     From the first document on, `items` is drawn from in another thread.
@@ -45,13 +44,13 @@ def parse_ahead(
 
 
 @dataclass(slots=True)
-class _Slot(Generic[Item]):
+class _Slot[Item]:
     item: Item
     size: int
-    parse: "Parse | None" = None
+    parse: Parse | None = None
 
 
-class _Pool(Generic[Item]):
+class _Pool[Item]:
     """One thread draws items, and one for each worker feeds it batches."""
 
     def __init__(self, settings: Settings) -> None:
@@ -66,7 +65,7 @@ class _Pool(Generic[Item]):
         self._drawn = self._closed = False
         self._error: BaseException | None = None
 
-    def run(self, items: Iterator[Item]) -> Iterator[tuple[Item, "Parse | None"]]:
+    def run(self, items: Iterator[Item]) -> Iterator[tuple[Item, Parse | None]]:
         try:
             threading.Thread(target=self._draw, args=(items, sys.stdin), daemon=True).start()
             self._warm_up()
@@ -161,7 +160,7 @@ class _Pool(Generic[Item]):
         self._workers.append(worker)
         threading.Thread(target=self._feed, args=(worker,), daemon=True).start()
 
-    def _feed(self, worker: "subprocess.Popen[bytes]") -> None:
+    def _feed(self, worker: subprocess.Popen[bytes]) -> None:
         from pds_stream.reading.parse import Parse
         from pds_stream.reading.worker import receive, send
 
@@ -196,11 +195,11 @@ class _Pool(Generic[Item]):
             worker.wait()
 
 
-def _documents(batch: list[_Slot[Item]]) -> list[Document]:
+def _documents[Item](batch: list[_Slot[Item]]) -> list[Document]:
     return [slot.item for slot in batch if isinstance(slot.item, Document)]
 
 
-def _fill(batch: list[_Slot[Item]], parses: "list[Parse]") -> None:
+def _fill[Item](batch: list[_Slot[Item]], parses: list[Parse]) -> None:
     for slot, parse in zip(batch, parses, strict=True):
         slot.parse = parse
 

@@ -22,13 +22,13 @@ _INFLECTED = {
 }
 
 
-def tagged(nlp: "Language", texts: Sequence[str]) -> Iterator["Doc"]:
+def tagged(nlp: Language, texts: Sequence[str]) -> Iterator[Doc]:
     for doc in nlp.pipe(texts, batch_size=len(texts), disable=_ON_DEMAND):
         doc.user_data["model"] = nlp
         yield doc
 
 
-def dependencies(doc: "Doc", start: int, stop: int) -> "Doc":
+def dependencies(doc: Doc, start: int, stop: int) -> Doc:
     """Tokens `start` to `stop` as a document of their own, with its dependency parse."""
     from spacy.tokens import Doc
 
@@ -40,12 +40,12 @@ def dependencies(doc: "Doc", start: int, stop: int) -> "Doc":
     return nlp(Doc(doc.vocab, words, spaces), disable=_ON_DEMAND[1:])
 
 
-def lemma(nlp: "Language", word: str, tag: str) -> str:
+def lemma(nlp: Language, word: str, tag: str) -> str:
     """The dictionary form of a word in lower case."""
     return _lemma(nlp, word, _INFLECTED[tag]) if tag in _INFLECTED else word
 
 
-def is_dictionary_word(doc: "Doc", word: str) -> bool:
+def is_dictionary_word(doc: Doc, word: str) -> bool:
     """With no dictionary to hand, any word may be one."""
     if "model" not in doc.user_data:
         return True
@@ -55,7 +55,7 @@ def is_dictionary_word(doc: "Doc", word: str) -> bool:
 
 
 @cache
-def lexicon_of(nlp: "Language") -> Lexicon:
+def lexicon_of(nlp: Language) -> Lexicon:
     """The dictionary that the model's lemmatizer carries."""
     index = _lemmatizer(nlp).lookups.get_table("lemma_index", {})
     others = (word for kind in ("verb", "adj", "adv") for word in index.get(kind, ()))
@@ -63,7 +63,7 @@ def lexicon_of(nlp: "Language") -> Lexicon:
 
 
 @lru_cache(maxsize=32_768)
-def _lemma(nlp: "Language", word: str, part_of_speech: str) -> str:
+def _lemma(nlp: Language, word: str, part_of_speech: str) -> str:
     from spacy.tokens import Doc
 
     lemmatizer = _lemmatizer(nlp)
@@ -72,5 +72,5 @@ def _lemma(nlp: "Language", word: str, part_of_speech: str) -> str:
     return lemmas[0] or word
 
 
-def _lemmatizer(nlp: "Language") -> Any:
+def _lemmatizer(nlp: Language) -> Any:
     return nlp.get_pipe("lemmatizer")

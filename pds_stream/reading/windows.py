@@ -1,12 +1,7 @@
 """Bounded memories."""
 
-from typing import TypeVar
 
-Key = TypeVar("Key")
-Value = TypeVar("Value")
-
-
-def remember(window: dict[Key, Value], key: Key, value: Value, size: int) -> None:
+def remember[Key, Value](window: dict[Key, Value], key: Key, value: Value, size: int) -> None:
     """Makes the entry the newest, and drops the oldest past `size`."""
     window.pop(key, None)
     window[key] = value

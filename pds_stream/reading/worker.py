@@ -42,6 +42,6 @@ if __name__ == "__main__":
     os.dup2(2, 1)
     try:
         _serve(sys.stdin.buffer, replies)
-    except (EOFError, OSError, PdsError):
+    except EOFError, OSError, PdsError:
         # The parent is gone, or it will meet the same error itself and report it.
         os._exit(0)

@@ -1,18 +1,16 @@
 """Typed state to bytes and back: MessagePack, with numpy arrays, and never pickle."""
 
 from io import BytesIO
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
-
-State = TypeVar("State")
 
 
 def pack(state: object) -> bytes:
     return msgspec.msgpack.encode(state, enc_hook=_save_array)
 
 
-def unpack(data: bytes, kind: type[State]) -> State:
+def unpack[State](data: bytes, kind: type[State]) -> State:
     return msgspec.msgpack.decode(data, type=kind, dec_hook=_load_array)
 
 

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from hashlib import blake2b
-from typing import TypeVar
 
 import msgspec
 
@@ -10,7 +9,6 @@ from pds_stream.records.events import EPOCH, BaseEvent
 from pds_stream.records.windows import Recent
 
 OCCURRENCE_WINDOW = 100_000
-Stamped = TypeVar("Stamped", bound=BaseEvent)
 
 
 class Stamper:
@@ -20,7 +18,7 @@ class Stamper:
         self.time = time
         self.occurrences = Recent(OCCURRENCE_WINDOW, (occurrences or {}).items())
 
-    def stamp(self, event: Stamped) -> Stamped:
+    def stamp[Stamped: BaseEvent](self, event: Stamped) -> Stamped:
         if event.time is None:
             event = msgspec.structs.replace(event, time=self.time)
         else:

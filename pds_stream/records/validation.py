@@ -78,7 +78,7 @@ def _quoted(raw: object) -> str:
     if not isinstance(raw, str):
         try:
             raw = json.dumps(raw, default=str, skipkeys=True, ensure_ascii=False)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raw = "(an input nested too deeply to print)"
     return raw[:MAX_QUOTED_CHARACTERS].encode(errors="replace").decode()
 
@@ -137,7 +137,7 @@ def _plain(value: Any) -> Any:
 def _utc(value: Any, zone: tzinfo) -> datetime:
     try:
         time = value if isinstance(value, datetime) else datetime.fromisoformat(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         time = None
     if time is None or time.year not in _YEARS:
         raise InvalidEvent(

@@ -3,13 +3,9 @@
 from collections import OrderedDict, deque
 from collections.abc import Iterable
 from hashlib import blake2b
-from typing import TypeVar
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 
 
-class Recent(OrderedDict[Key, Value]):
+class Recent[Key, Value](OrderedDict[Key, Value]):
     """A mapping that keeps the `size` entries put last."""
 
     def __init__(self, size: int, entries: Iterable[tuple[Key, Value]] = ()) -> None:

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -15,7 +15,6 @@ from pds_stream.settings.engine import Settings
 from pds_stream.settings.kafka import KafkaSettings, Secret
 from pds_stream.settings.section import Section
 
-Kind = TypeVar("Kind", bound=Section)
 Table = dict[str, Any]
 
 _EDGES: dict[str, type[Section]] = {"kafka": KafkaSettings, "daemon": DaemonSettings}
@@ -103,7 +102,9 @@ def _core(table: Table, path: Path | None) -> Settings:
     return _convert({k: v for k, v in table.items() if k not in _EDGES}, Settings, path, "")
 
 
-def _convert(table: object, kind: type[Kind], path: Path | None, section: str) -> Kind:
+def _convert[Kind: Section](
+    table: object, kind: type[Kind], path: Path | None, section: str
+) -> Kind:
     try:
         return msgspec.convert(table, kind, strict=False, dec_hook=_secret)
     except msgspec.ValidationError as error:

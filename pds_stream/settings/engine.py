@@ -29,7 +29,7 @@ class Settings(Section, frozen=True):
     def __post_init__(self) -> None:
         try:
             ZoneInfo(self.timezone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
+        except ZoneInfoNotFoundError, ValueError, OSError:
             raise ValueError(
                 f"timezone {self.timezone!r} is unknown; use a name such as Asia/Manila"
             ) from None

@@ -5,13 +5,9 @@ import signal
 import traceback
 from collections.abc import Callable
 from multiprocessing.connection import Connection
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from pds_stream.errors import PdsError
-
-Resident = TypeVar("Resident")
-Result = TypeVar("Result")
-Arguments = ParamSpec("Arguments")
 
 
 class Crashed(Exception):
@@ -22,7 +18,7 @@ class Crashed(Exception):
         self.cause, self.blameless, self.trace = cause, blameless, trace
 
 
-class Child(Generic[Resident]):
+class Child[Resident]:
     """Holds the object that `make` returns, and calls functions on it. Closed after a crash."""
 
     def __init__(self, make: Callable[[], Resident], seconds: float) -> None:
@@ -41,7 +37,7 @@ class Child(Generic[Resident]):
         elif not self._process.is_alive():
             raise Crashed("a child process died while idle", blameless=True)
 
-    def call(
+    def call[**Arguments, Result](
         self,
         function: Callable[Concatenate[Resident, Arguments], Result],
         *args: Arguments.args,
@@ -49,7 +45,7 @@ class Child(Generic[Resident]):
     ) -> Result:
         return self.start(function, *args, **kwargs)()
 
-    def start(
+    def start[**Arguments, Result](
         self,
         function: Callable[Concatenate[Resident, Arguments], Result],
         *args: Arguments.args,
@@ -73,7 +69,7 @@ class Child(Generic[Resident]):
             if not self._pipe.poll(seconds):
                 raise Crashed(f"the work took more than {seconds:g} s")
             reply = self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self._process.join(5)
             raise Crashed(f"its process died ({self._process.exitcode})", blameless) from None
         if isinstance(reply, Crashed) and blameless:
@@ -93,7 +89,7 @@ def _serve(pipe: Connection, make: Callable[[], object]) -> None:
         while True:
             function, args, kwargs = pipe.recv()
             pipe.send(_attempt(function, resident, *args, **kwargs))
-    except (EOFError, OSError):
+    except EOFError, OSError:
         return
 
 

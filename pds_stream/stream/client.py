@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
-from typing import Generic, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import msgspec
 from kafka.errors import OffsetOutOfRangeError
@@ -27,7 +27,6 @@ from pds_stream.stream.journal import Entry
 from pds_stream.stream.topics import Topic, find_topics
 from pds_stream.stream.transactions import addressed
 
-Value = TypeVar("Value")
 Positions = Mapping[tuple[str, int], int]
 
 _UNCONFIRMED_BYTES = 2_000_000
@@ -99,7 +98,7 @@ def publish(kafka: KafkaSettings, items: Iterable[Event | Rejected]) -> None:
             publisher.send(item)
 
 
-class Placed(NamedTuple, Generic[Value]):
+class Placed[Value](NamedTuple):
     """To go on after it, give `positions[topic, partition] = offset + 1`."""
 
     topic: str
@@ -151,7 +150,7 @@ def message_of(record: Record) -> Message | None:
     return message
 
 
-def _placed(record: Record, value: Value) -> Placed[Value]:
+def _placed[Value](record: Record, value: Value) -> Placed[Value]:
     return Placed(record.topic, record.partition, record.offset, value)
 
 

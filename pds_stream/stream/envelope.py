@@ -2,13 +2,10 @@
 
 import struct
 import zlib
-from typing import TypeVar
 
 import msgspec
 
 from pds_stream.errors import Damaged, PdsError
-
-Value = TypeVar("Value")
 
 VERSION = 1
 _MAGIC = b"PDS"
@@ -21,7 +18,7 @@ def seal(value: object) -> bytes:
     return _MAGIC + _CHECKSUM.pack(zlib.crc32(body)) + body
 
 
-def unseal(data: bytes | None, kind: type[Value]) -> Value:
+def unseal[Value](data: bytes | None, kind: type[Value]) -> Value:
     view, start = memoryview(data or b""), len(_MAGIC) + _CHECKSUM.size
     body = view[start:]
     if len(body) < _VERSION.size or view[:start] != _MAGIC + _CHECKSUM.pack(zlib.crc32(body)):

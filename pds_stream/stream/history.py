@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pds_stream.team import Team
 
 
-def load_team(kafka: KafkaSettings, name: str) -> "Team":
+def load_team(kafka: KafkaSettings, name: str) -> Team:
     """The team as it stands: its latest snapshot, and then the journal's tail."""
     from pds_stream.stream.fold import Teams
 

@@ -94,7 +94,7 @@ def _periods(shares: Sequence[Share], counts: np.ndarray) -> list[Period]:
     mixes = [_mix(counts[run].sum(axis=0)) for run in runs]
     periods = []
     for run, mix in zip(runs, mixes, strict=True):
-        members = shares[run[0] : run[-1] + 1]
+        members = [shares[at] for at in run.tolist()]
         scores = [share.score for share in members if share.score is not None]
         periods.append(
             Period(

@@ -98,7 +98,7 @@ class Recogniser:
         for commander, part in parts.items():
             logs = np.sum(part, axis=0)
             odds = np.exp(logs - logs.max())
-            matches = map(Match, self.candidates, (odds / odds.sum()).tolist())
+            matches = map(Match, self.candidates, (odds / odds.sum()).tolist(), strict=False)
             ranking = sorted(matches, key=lambda match: -match.probability)
             yield Identification(steps[0].episode, commander, len(part), ranking)
 

@@ -30,7 +30,7 @@ DOCKERFILE = (DEPLOY / "Dockerfile").read_text()
 def answers(port, path):
     try:
         return build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}{path}").status == 200
-    except (URLError, ConnectionError):
+    except URLError, ConnectionError:
         return False
 
 

@@ -94,7 +94,7 @@ def test_table_12_8_finds_the_same_columns_normal(studies):
     ids=["states", "actions", "density", "reward sum"],
 )
 def test_tables_12_11_and_12_13_follow_from_12_10_and_12_12(means, sds, between, within, f, p):
-    result = anova(list(map(Summary, (16, 8, 8), means, sds)))
+    result = anova(list(map(Summary, (16, 8, 8), means, sds, strict=False)))
     assert (result.df_between, result.df_within) == (2, 29)
     assert (result.between, result.within) == pytest.approx((between, within), rel=1e-3, abs=5e-4)
     assert (result.f, result.p) == pytest.approx((f, p), abs=0.002)

@@ -6,7 +6,7 @@ from pds_stream.belief.bkb.knowledge import BKB
 from pds_stream.belief.bkb.reasoning import Reasoner
 
 
-def rule_graph(bkb: BKB) -> "nx.DiGraph[str]":
+def rule_graph(bkb: BKB) -> nx.DiGraph[str]:
     """The whole BKB: edges run from a tail's I-nodes to the S-node, and from that to its head."""
     graph: nx.DiGraph[str] = nx.DiGraph()
     ids: dict[tuple[str, str], str] = {}
@@ -22,7 +22,7 @@ def rule_graph(bkb: BKB) -> "nx.DiGraph[str]":
     return graph
 
 
-def variable_graph(bkb: BKB) -> "nx.DiGraph[str]":
+def variable_graph(bkb: BKB) -> nx.DiGraph[str]:
     """A view small enough to draw: each variable with its likeliest state, given no evidence."""
     graph: nx.DiGraph[str] = nx.DiGraph()
     reasoner = Reasoner(bkb)

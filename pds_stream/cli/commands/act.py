@@ -83,7 +83,7 @@ def _pair(text: str) -> tuple[str, object]:
 
 
 def _reply(
-    batches: Iterator[list["Placed[Message]"]], event: Event, deadline: float
+    batches: Iterator[list[Placed[Message]]], event: Event, deadline: float
 ) -> Message | None:
     while time.monotonic() < deadline:
         for placed in next(batches):

@@ -93,7 +93,7 @@ def _replayed(
     as_of: datetime | None,
     config: Path | None,
     flags: dict[str, Any],
-) -> "Team":
+) -> Team:
     from pds_stream.cli.playback import play
     from pds_stream.engine import Engine
 
@@ -129,7 +129,7 @@ def _workings(answer: Answer) -> Iterator[str]:
         yield wrap(unknown, "Unknown: ")
 
 
-def _save_bkb(team: "Team", question: str, as_of: datetime | None, path: Path) -> None:
+def _save_bkb(team: Team, question: str, as_of: datetime | None, path: Path) -> None:
     from pds_stream.belief.bkb.graphs import rule_graph, variable_graph
     from pds_stream.cli.drawing import draw_graph
 

@@ -112,7 +112,7 @@ def command(
             click.echo(plain(f"Wrote {path}"), err=as_json)
 
 
-def _show(report: Iterable["Table"]) -> None:
+def _show(report: Iterable[Table]) -> None:
     from rich.console import Console
     from rich.padding import Padding
     from rich.table import Table as Grid

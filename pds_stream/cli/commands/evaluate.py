@@ -50,7 +50,7 @@ def command(sources: tuple[str, ...], as_json: bool, config: Path | None, **flag
         click.echo("\n".join(_report(evaluation)))
 
 
-def _report(evaluation: "Evaluation") -> Iterator[str]:
+def _report(evaluation: Evaluation) -> Iterator[str]:
     ours, *baselines = evaluation.scores
     yield (
         f"Predicted {evaluation.predictions:,} of {evaluation.decisions:,} decisions: all but "
@@ -100,4 +100,6 @@ def _table(title: str, heads: Sequence[str], rows: Sequence[Sequence[str]]) -> I
     yield f"\n{title}"
     widths = [max(map(len, column)) for column in zip(heads, *rows, strict=True)]
     for first, *figures in (heads, *rows):
-        yield "  ".join(["", first.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
+        yield "  ".join(
+            ["", first.ljust(widths[0]), *map(str.rjust, figures, widths[1:], strict=False)]
+        )

@@ -95,7 +95,7 @@ class _Feeder:
         self.counts: Counter[str] = Counter()
         self._ordered = ordered
 
-    def send(self, publisher: "Publisher", items: Iterable[Item]) -> None:
+    def send(self, publisher: Publisher, items: Iterable[Item]) -> None:
         for item in items:
             if isinstance(item, Reconfiguration):
                 _say("Left out a change of settings: the daemon's own apply.")
@@ -108,7 +108,7 @@ class _Feeder:
                 click.echo(describe(item), err=True)
         publisher.flush()
 
-    def follow(self, kafka: KafkaSettings, follower: "Follower") -> None:
+    def follow(self, kafka: KafkaSettings, follower: Follower) -> None:
         from pds_stream.stream.client import Publisher
         from pds_stream.stream.connection import Unreachable
 

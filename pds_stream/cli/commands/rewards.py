@@ -89,7 +89,7 @@ def command(
         click.echo(msgspec.json.encode(explanation) if as_json else lines)
 
 
-def _summary(model: "RewardModel") -> Iterator[str]:
+def _summary(model: RewardModel) -> Iterator[str]:
     scored = sum(trajectory.score is not None for trajectory in model.trajectories)
     graph, solves = model.dtm.graph, model.solves
     yield (
@@ -109,7 +109,7 @@ def _summary(model: "RewardModel") -> Iterator[str]:
     yield f"Solves: {solves.warm} warm, {solves.cold} cold, {solves.failed} failed{failure}."
 
 
-def _verdict(model: "RewardModel") -> str:
+def _verdict(model: RewardModel) -> str:
     if model.trust:
         return "Scores depend on the actions taken, so these rewards tilt advice."
     if model.abstraction.crowded or model.abstraction.partial:
@@ -117,7 +117,7 @@ def _verdict(model: "RewardModel") -> str:
     return "It is not yet clear that scores depend on actions, so advice is not tilted."
 
 
-def _measures(model: "RewardModel", commander: str | None) -> Iterator[dict[str, object]]:
+def _measures(model: RewardModel, commander: str | None) -> Iterator[dict[str, object]]:
     for trajectory in model.trajectories:
         if commander in (None, trajectory.commander):
             measures = model.measures(trajectory)
@@ -131,7 +131,7 @@ def _measures(model: "RewardModel", commander: str | None) -> Iterator[dict[str,
             }
 
 
-def _account(explanation: "Explanation") -> Iterator[str]:
+def _account(explanation: Explanation) -> Iterator[str]:
     now, before = explanation.reward, explanation.before
     was = "" if before is None else ", unchanged" if before == now else f", was {before:+.3g}"
     yield f"{explanation.action}: reward {now:+.3g}{was}"
@@ -145,7 +145,7 @@ def _account(explanation: "Explanation") -> Iterator[str]:
         yield "  no binding constraint holds it; it comes from terms that it shares, or from none"
 
 
-def _constraint(row: "Constraint", compared: bool) -> str:
+def _constraint(row: Constraint, compared: bool) -> str:
     if row.score is None:
         cause = "has to beat its neighbours"
     else:

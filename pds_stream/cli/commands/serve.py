@@ -96,7 +96,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _player(
     sources: tuple[str, ...], settings: Settings, until: datetime | None, flags: dict[str, Any]
-) -> "Player":
+) -> Player:
     from pds_stream.console.player import Player
 
     rejects = Rejects()
@@ -112,7 +112,7 @@ def _player(
     return player
 
 
-def _station(data: Path, config: Configuration, on_kafka: bool, stack: ExitStack) -> "Station":
+def _station(data: Path, config: Configuration, on_kafka: bool, stack: ExitStack) -> Station:
     from filelock import FileLock, Timeout
 
     from pds_stream.console.logs import EmbeddedLog, KafkaLog

@@ -58,7 +58,7 @@ class Tail:
 def _is_whole_object(line: bytes) -> bool:
     try:
         return isinstance(json.loads(line.decode("latin-1").removeprefix("\xef\xbb\xbf")), dict)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

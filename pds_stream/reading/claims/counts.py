@@ -180,7 +180,7 @@ class _Counter:
         return cue_by_parse(self._parse, sentence[0].token, quantity.noun, cues) if cues else None
 
     @cached_property
-    def _parse(self) -> "Doc":
+    def _parse(self) -> Doc:
         words = self._sentence.words
         return dependencies(self._sentence.doc, words[0].token, words[-1].token + 1)
 

@@ -5,22 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Flag, auto
 from itertools import product
-from typing import Generic, TypeVar
 
 from pds_stream.reading.claims.sentences import Sentence, folded_words
 from pds_stream.settings.claims import ClaimSettings
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True, slots=True)
-class Match(Generic[T]):
+class Match[T]:
     first: int
     stop: int
     meaning: T
 
 
-class Phrases(Generic[T]):
+class Phrases[T]:
     """Finds the longest listed phrase at each position. Any match holds one of `keywords`."""
 
     def __init__(self) -> None:

@@ -42,7 +42,7 @@ _CASUALTIES = ("dead", "injured", "missing", "casualties")
 
 
 def find_claims(
-    doc: "Doc", mentions: Sequence[Span], time: datetime | None, settings: ClaimSettings
+    doc: Doc, mentions: Sequence[Span], time: datetime | None, settings: ClaimSettings
 ) -> list[Claim]:
     """The claims of `doc`, sentence by sentence; `mentions` are the spans of its places."""
     vocabulary = _vocabulary(msgspec.json.encode(settings))
@@ -50,7 +50,7 @@ def find_claims(
     return [] if stance.is_exercise(text.plain) else _Finder(text, time, vocabulary).claims()
 
 
-def find_scenes(doc: "Doc", mentions: Sequence[Span], settings: ClaimSettings) -> list[int]:
+def find_scenes(doc: Doc, mentions: Sequence[Span], settings: ClaimSettings) -> list[int]:
     """The mentions that say where a hazard is, and not where help or news comes from."""
     never_places = _vocabulary(msgspec.json.encode(settings)).never_places
     text = Text(doc, mentions, never_places=never_places)

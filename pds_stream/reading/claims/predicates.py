@@ -89,7 +89,7 @@ def following_cue(
 
 
 def cue_by_parse(
-    parse: "Doc", offset: int, noun: Word, cues: Mapping[int, Match[Cue]]
+    parse: Doc, offset: int, noun: Word, cues: Mapping[int, Match[Cue]]
 ) -> Match[Cue] | None:
     """The cue of a long sentence whose subject is `noun`: "were swept away and drowned".
 

@@ -53,7 +53,7 @@ class Amount:
     unit: tuple[int, int] | None
 
 
-def find_amounts(doc: "Doc") -> list[Amount]:
+def find_amounts(doc: Doc) -> list[Amount]:
     """Every number of a text with its unit, whatever it counts."""
     text = Text(doc)
     amounts = []

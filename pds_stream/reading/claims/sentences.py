@@ -80,7 +80,7 @@ class Sentence:
     """Words of `report`, at its offsets. Past either end there is only `EDGE`."""
 
     report: str
-    doc: "Doc"
+    doc: Doc
     words: list[Word]
 
     def __getitem__(self, index: int) -> Word:
@@ -122,7 +122,7 @@ class Text:
 
     def __init__(
         self,
-        doc: "Doc",
+        doc: Doc,
         mentions: Sequence[tuple[int, int]] = (),
         never_places: Container[str] = (),
     ) -> None:

@@ -51,5 +51,5 @@ def _day(stated: re.Match[str], time: datetime) -> datetime | None:
         if not stated["year"] and day - today > timedelta(days=180):
             return day.replace(year=day.year - 1)
         return day if day - today <= timedelta(days=1) else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
