@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,10 @@ QUOTAS = {"recorded": (150, 35, 15), "wikimpacts": (230, 40, 30)}
 FRESH_SEED = 5
 FRESH_HELD_OUT_SHARE = 0.55
 FRESH_QUOTAS = {"wikimpacts": (150, 10, 20), "recorded": (36, 2, 2), "idrisi": (70, 5, 5)}
+THIRD_SEED = 6
+BLIND_SHARES = {"wikimpacts": 0.52, "recorded": 0.52, "idrisi": 0.25}
+THIRD_QUOTAS = {"wikimpacts": (500, 35, 30), "recorded": (25, 15, 15), "idrisi": (160, 5, 5)}
+LENGTHS = range(20, 401)
 
 _NUMBER = re.compile(
     r"\d|\b(one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty"
@@ -26,6 +30,7 @@ _HARM = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"\S.*?(?:(?<=[a-z0-9)\"]{2})[.!?](?= +[A-Z]|\s*$)|$)", re.MULTILINE)
+_CITED_SENTENCE = re.compile(r"\S.*?(?:[.!?]\"?(?:\[\w+\])+(?= +[A-Z])|$)")
 _CLUTTER = re.compile(r"http\S*|@\w+|\bRT\b")
 
 
@@ -60,14 +65,21 @@ def is_held_out(story: str, share: float = HELD_OUT_SHARE) -> bool:
     return random.Random(f"{SEED} {story}").random() < share
 
 
-def passages(data: Path) -> Iterator[Passage]:
+def sentences(text: str, split_at_citations: bool) -> Iterator[tuple[int, int]]:
+    """Sentences that end in a mark such as [3] run together, unless a run too long is split."""
+    for run in _SENTENCE.finditer(text):
+        if split_at_citations and len(run[0]) >= LENGTHS.stop:
+            yield from map(re.Match.span, _CITED_SENTENCE.finditer(text, *run.span()))
+        else:
+            yield run.span()
+
+
+def passages(data: Path, split_at_citations: bool = False) -> Iterator[Passage]:
     """Tweets whole, and longer texts sentence by sentence."""
     for name, story, text in texts(data):
         whole = name.startswith(("tweet", "idrisi"))
-        for start, end in (
-            [(0, len(text))] if whole else map(re.Match.span, _SENTENCE.finditer(text))
-        ):
-            if 20 <= end - start <= 400:
+        for start, end in [(0, len(text))] if whole else sentences(text, split_at_citations):
+            if end - start in LENGTHS:
                 yield Passage(name, start, end, story, text[start:end])
 
 
@@ -81,10 +93,13 @@ def words_of(passage: Passage) -> set[str]:
 
 
 def draw(
-    data: Path, seed: int, quotas: dict[str, tuple[int, ...]], taken: Sequence[Passage] = ()
+    offered: Iterable[Passage],
+    seed: int,
+    quotas: dict[str, tuple[int, ...]],
+    taken: Sequence[Passage] = (),
 ) -> list[Passage]:
     """Fill the quotas with passages that are unlike each other and unlike those `taken`."""
-    pool = [passage for passage in passages(data) if source_of(passage) in quotas]
+    pool = [passage for passage in offered if source_of(passage) in quotas]
     random.Random(seed).shuffle(pool)
     left = {source: list(counts) for source, counts in quotas.items()}
     drawn, seen = [], [words_of(passage) for passage in taken]
@@ -104,9 +119,15 @@ def draw(
 
 def parts(data: Path) -> Iterator[tuple[str, Passage]]:
     """Every labelled passage, with the name of its part."""
-    first = draw(data, SEED, QUOTAS)
+    first = draw(passages(data), SEED, QUOTAS)
     for passage in first:
         yield "held_out" if is_held_out(passage.story) else "development", passage
-    for passage in draw(data, FRESH_SEED, FRESH_QUOTAS, first):
+    fresh = draw(passages(data), FRESH_SEED, FRESH_QUOTAS, first)
+    for passage in fresh:
         held_out = is_held_out(f"fresh {passage.story}", FRESH_HELD_OUT_SHARE)
         yield "fresh_held_out" if held_out else "fresh_development", passage
+    # The first two draws took nearly every short sentence that has a number and a word of harm.
+    offered = passages(data, split_at_citations=True)
+    for passage in draw(offered, THIRD_SEED, THIRD_QUOTAS, first + fresh):
+        blind = is_held_out(f"third {passage.story}", BLIND_SHARES[source_of(passage)])
+        yield "blind" if blind else "third_development", passage
