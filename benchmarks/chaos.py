@@ -26,9 +26,10 @@ from pds_stream.errors import InvalidEvent, PdsError
 from pds_stream.formats.inputs import InputOptions, read_events
 from pds_stream.records.events import Document, Query
 from pds_stream.records.validation import validate
-from pds_stream.stream.archive import Archive, origin_of
+from pds_stream.stream.archive import Archive
 from pds_stream.stream.connection import discard, open_producer
 from pds_stream.stream.history import read_timeline
+from pds_stream.stream.record import origin_of
 from pds_stream.stream.topics import find_topics
 from tests.broker import Broker, Worker, until
 from tests.stream.helpers import (

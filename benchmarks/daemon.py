@@ -25,7 +25,8 @@ from pds_stream.formats.inputs import InputOptions, read_events
 from pds_stream.records.events import Document, Observation
 from pds_stream.settings.daemon import DaemonSettings
 from pds_stream.settings.kafka import KafkaSettings
-from pds_stream.stream.client import Publisher, follow_messages, publish
+from pds_stream.stream.publisher import Publisher, publish
+from pds_stream.stream.subscriber import follow_messages
 from pds_stream.stream.topics import find_topics
 from tests.broker import Broker, Worker, address, until
 from tests.stream.helpers import decisions, records

@@ -12,7 +12,6 @@ from starlette.exceptions import HTTPException
 from starlette.responses import StreamingResponse
 
 from pds_stream.console import intake
-from pds_stream.console.logs import stamped
 from pds_stream.console.player import Playback, Player
 from pds_stream.console.station import Station
 from pds_stream.console.views import model
@@ -144,7 +143,7 @@ def _store(call: Call, events: Sequence[Event]) -> Receipt:
     if call.station.backlog() > MAX_BACKLOG:
         raise HTTPException(429, f"Over {MAX_BACKLOG:,} events are waiting.", {"retry-after": "30"})
     now = _now(call)
-    events = [stamped(event, now) for event in events]
+    events = [intake.stamped(event, now) for event in events]
     call.station.log.append(events)
     return Receipt(len(events), [event.id for event in events])
 

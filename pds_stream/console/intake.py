@@ -2,7 +2,8 @@
 
 import json
 import tempfile
-from datetime import tzinfo
+import uuid
+from datetime import datetime, tzinfo
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 
@@ -53,6 +54,11 @@ def events_in_file(body: bytes, name: str, options: InputOptions) -> list[Event]
             raise HTTPException(422, f"{name}: `type` cannot be settings here. {_NOTHING_STORED}")
         events.append(item)
     return _some(events)
+
+
+def stamped(event: Event, now: datetime) -> Event:
+    """A live event gets its id and time once, on entry."""
+    return structs.replace(event, id=event.id or uuid.uuid4().hex, time=event.time or now)
 
 
 def _check_count(count: int) -> None:

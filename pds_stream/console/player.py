@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from pds_stream.console.logs import EmbeddedLog
+from pds_stream.console.embedded_log import EmbeddedLog
 from pds_stream.console.station import Station
 from pds_stream.formats.inputs import time_of
 from pds_stream.records.events import Event

@@ -6,16 +6,16 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from pds_stream.console.logs import Log
+from pds_stream.console.log import Log
 from pds_stream.console.projection import Projection
 from pds_stream.errors import PdsError
 from pds_stream.records.events import EPOCH, Erasure
 from pds_stream.records.validation import reject
 from pds_stream.settings.engine import Settings
-from pds_stream.stream.client import Placed
 from pds_stream.stream.envelope import seal, unseal
 from pds_stream.stream.fold import Teams
 from pds_stream.stream.journal import Entry
+from pds_stream.stream.subscriber import Placed
 from pds_stream.team import Team
 
 _SAVE_EVERY = 5_000

@@ -2,28 +2,14 @@
 
 import time
 from collections.abc import Collection, Iterator, Mapping
-from typing import Protocol, Self
+from typing import Self
 
 from kafka import TopicPartition
 from kafka.errors import KafkaTimeoutError
 
 from pds_stream.settings.kafka import KafkaSettings
 from pds_stream.stream.connection import open_consumer
-
-
-class Record(Protocol):
-    """What we use of kafka-python's ConsumerRecord."""
-
-    topic: str
-    partition: int
-    offset: int
-    timestamp: int
-    key: bytes | None
-    value: bytes | None
-
-
-def origin_of(partition: TopicPartition | Record, offset: int) -> str:
-    return f"{partition.topic} partition {partition.partition} offset {offset}"
+from pds_stream.stream.record import Record, origin_of
 
 
 class Archive:

@@ -1,7 +1,5 @@
 """Applying journal entries to teams: what the daemon, a live question and the console share."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from pds_stream.errors import Damaged, PdsError
+from pds_stream.records.events import Reconfiguration
 from pds_stream.records.messages import Message
 from pds_stream.records.packing import unpack
 from pds_stream.settings.engine import Settings
@@ -82,7 +81,7 @@ class Teams:
         if (team := self.by_name.get(name)) is None:
             team = self.by_name[name] = Team(name, self._settings)
         elif team.settings != self._settings:
-            team = self.by_name[name] = Team.restore(team.snapshot(), self._settings)
+            team.step(Reconfiguration(team=name, settings=entry.settings))  # As its replay will.
         return team
 
 

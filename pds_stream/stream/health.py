@@ -11,7 +11,7 @@ from prometheus_client import MetricsHandler
 
 from pds_stream.errors import PdsError
 from pds_stream.stream import metrics
-from pds_stream.stream.archive import origin_of
+from pds_stream.stream.record import origin_of
 from pds_stream.stream.stage import Stage
 
 

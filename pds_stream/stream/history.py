@@ -10,9 +10,9 @@ from pds_stream.records.events import Event, Reconfiguration
 from pds_stream.settings.kafka import KafkaSettings
 from pds_stream.stream.archive import Archive
 from pds_stream.stream.checkpoints import read_checkpoints
-from pds_stream.stream.client import entry_of
 from pds_stream.stream.connection import explained
-from pds_stream.stream.journal import Entry
+from pds_stream.stream.fold import Teams
+from pds_stream.stream.journal import Entry, entry_of
 from pds_stream.stream.snapshots import load_snapshot, read_manifest
 from pds_stream.stream.topics import Topics, find_topics
 
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 def load_team(kafka: KafkaSettings, name: str) -> Team:
     """The team as it stands: its latest snapshot, and then the journal's tail."""
-    from pds_stream.stream.fold import Teams
-
     topics, teams = find_topics(kafka, create=False), Teams()
     with explained(kafka), Archive(kafka) as archive:
         store = topics.snapshots.partition_of(name)
@@ -69,11 +67,10 @@ class Opening:
     """Where a program that folds the journal itself must begin, to agree with the daemon.
 
     `teams` has the snapshot, and the offset to resume from, of each team whose first entries are
-    gone. `starts` has each partition's first offset, and `skipped` the entries to leave out.
+    gone. `skipped` has the partition and offset of each entry to leave out.
     """
 
     teams: dict[str, tuple[bytes, int]] = field(default_factory=dict)
-    starts: dict[int, int] = field(default_factory=dict)
     skipped: set[tuple[int, int]] = field(default_factory=set)
 
 
@@ -85,7 +82,7 @@ def opening(kafka: KafkaSettings) -> Opening:
         for journal, store in zip(
             topics.journal.partitions, topics.snapshots.partitions, strict=True
         ):
-            start = found.starts[journal.partition] = archive.start(journal)
+            start = archive.start(journal)
             for name, shelf in read_manifest(archive, store).teams.items():
                 if shelf.born < start:
                     payloads: list[bytes] = []

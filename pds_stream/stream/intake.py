@@ -3,9 +3,7 @@
 It keeps no state, so any worker can read any partition, whichever teams its events belong to.
 """
 
-import time
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from msgspec.structs import replace
@@ -14,14 +12,15 @@ from pds_stream.errors import InvalidEvent
 from pds_stream.records.events import EPOCH, Document, Event
 from pds_stream.records.messages import Message, Rejected, stable_id
 from pds_stream.records.packing import pack
-from pds_stream.records.validation import reject, validate
+from pds_stream.records.validation import validate
 from pds_stream.settings.configuration import Configuration, changed_settings
 from pds_stream.settings.engine import Settings
-from pds_stream.stream.archive import Archive, Record, origin_of
+from pds_stream.stream.archive import Archive
 from pds_stream.stream.child import Child
 from pds_stream.stream.envelope import seal
 from pds_stream.stream.journal import Entry
 from pds_stream.stream.lease import Lease, Output
+from pds_stream.stream.record import Record, arrival, origin_of, rejection
 from pds_stream.stream.topics import Topic, Topics
 from pds_stream.stream.transactions import Outgoing
 
@@ -89,23 +88,23 @@ class Intake:
             if len(value := seal(entry)) > limit:
                 value = seal(replace(entry, parse=None))  # The learning stage parses it again.
             if len(value) > limit:
-                rejects.append(_reject(record, f"the event is over the limit of {limit:,} bytes"))
+                rejects.append(rejection(record, f"the event is over the limit of {limit:,} bytes"))
             else:
                 partition = lease.topics.journal.partition_of(item.team)
                 entries.append(Outgoing(partition, item.team.encode(), value))
         return Output(rejects, entries)
 
     def refuse(self, record: Record, reason: str) -> Output:
-        return Output([_reject(record, reason)])
+        return Output([rejection(record, reason)])
 
     def _admit(self, record: Record) -> Event | Rejected:
         try:
             event = validate(record.value or b"", self._config.settings.zone)
             pack(event)  # JSON can hold what the journal cannot, such as a 65-bit number.
         except InvalidEvent as error:
-            return _reject(record, str(error))
+            return rejection(record, str(error))
         except Exception as error:  # Whatever the bytes are, they must not stop the worker.
-            return _reject(record, f"not readable as an event ({type(error).__name__})")
+            return rejection(record, f"not readable as an event ({type(error).__name__})")
         id_ = event.id or stable_id("evt", origin_of(record, record.offset), record.timestamp)
         return replace(event, id=id_, time=event.time or arrival(record))
 
@@ -121,14 +120,3 @@ class Intake:
         for share, result in zip(shares, pending, strict=True):
             parses[share] = result()
         return parses
-
-
-def arrival(record: Record) -> datetime:
-    """When the record was sent, unless its producer's clock is missing or ahead of ours."""
-    if 0 < record.timestamp <= time.time() * 1000:
-        return EPOCH + timedelta(milliseconds=record.timestamp)
-    return datetime.now(UTC)
-
-
-def _reject(record: Record, reason: str) -> Rejected:
-    return reject(record.value or b"", reason, origin_of(record, record.offset), arrival(record))

@@ -2,9 +2,13 @@
 
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
+from pds_stream.errors import Damaged
 from pds_stream.records.events import Event
+from pds_stream.stream.envelope import unseal
+from pds_stream.stream.record import Record
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
@@ -13,3 +17,17 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     event: Event
     parse: bytes | None = None
     settings: dict[str, Any] = {}
+
+
+def entry_of(record: Record) -> Entry | None:
+    """None for bytes that some other program put in the journal. The daemon rejects those."""
+    try:
+        return unseal(record.value, Entry)
+    except Damaged:
+        return None
+
+
+def event_json(record: Record) -> bytes | None:
+    """An entry's event, in the form in which it could be sent again."""
+    entry = entry_of(record)
+    return msgspec.json.encode(entry.event) if entry else None

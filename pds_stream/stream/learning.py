@@ -3,25 +3,22 @@
 import logging
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-import msgspec
 from kafka import TopicPartition
 
 from pds_stream.errors import Damaged
 from pds_stream.records.events import Erasure
-from pds_stream.records.validation import reject
 from pds_stream.settings.configuration import Configuration
 from pds_stream.stream import metrics
-from pds_stream.stream.archive import Archive, Record, origin_of
+from pds_stream.stream.archive import Archive
 from pds_stream.stream.child import Child, Crashed
 from pds_stream.stream.envelope import unseal
 from pds_stream.stream.fold import Teams
-from pds_stream.stream.intake import arrival
-from pds_stream.stream.journal import Entry
+from pds_stream.stream.journal import Entry, event_json
 from pds_stream.stream.lease import Lease, Output, report_loss, surviving
+from pds_stream.stream.record import Record, origin_of, rejection
 from pds_stream.stream.snapshots import (
     Manifest,
     Shelf,
@@ -125,11 +122,7 @@ class Learning:
         return output
 
     def refuse(self, record: Record, reason: str) -> Output:
-        raw = record.value or b""
-        with suppress(Damaged):
-            raw = msgspec.json.encode(unseal(raw, Entry).event)
-        rejected = reject(raw, reason, origin_of(record, record.offset), arrival(record))
-        return Output([rejected], skipped=(record.offset,))
+        return Output([rejection(record, reason, event_json(record))], skipped=(record.offset,))
 
     def tend(self, lease: Lease, stopping: bool) -> None:
         """Save snapshots when they are due. They change no message, so the clock may decide."""

@@ -8,8 +8,9 @@ from typing import Protocol
 from kafka import TopicPartition
 
 from pds_stream.records.messages import Message
-from pds_stream.stream.archive import Archive, Record, origin_of
+from pds_stream.stream.archive import Archive
 from pds_stream.stream.checkpoints import Checkpoint, DataLost
+from pds_stream.stream.record import Record, origin_of
 from pds_stream.stream.topics import Topic, Topics
 from pds_stream.stream.transactions import Outgoing, Writer
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 
-import msgspec
 from msgspec.structs import replace
 
 from pds_stream.records.events import Event
@@ -12,8 +11,8 @@ from pds_stream.records.validation import MAX_QUOTED_CHARACTERS, validate
 from pds_stream.settings.engine import Settings
 from pds_stream.settings.kafka import KafkaSettings
 from pds_stream.stream.archive import Archive
-from pds_stream.stream.client import entry_of
 from pds_stream.stream.connection import explained
+from pds_stream.stream.journal import event_json
 from pds_stream.stream.topics import Topics
 
 _ORIGIN = re.compile(r"(\S+) partition (\d+) offset (\d+)")
@@ -34,8 +33,7 @@ def _whole_input(rejected: Rejected, archive: Archive, topics: Topics) -> bytes:
         partition, offset = inputs[origin[1]].partition(int(origin[2])), int(origin[3])
         if offset >= archive.start(partition):
             for record in archive.read(partition, offset, offset + 1):
-                entry = entry_of(record)
-                return msgspec.json.encode(entry.event) if entry else record.value or b""
+                return event_json(record) or record.value or b""
     return rejected.input.encode()
 
 

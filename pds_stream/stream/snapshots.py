@@ -9,8 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pds_stream.errors import Damaged
-from pds_stream.stream.archive import Archive, origin_of
+from pds_stream.stream.archive import Archive
 from pds_stream.stream.envelope import seal, unseal
+from pds_stream.stream.record import origin_of
 from pds_stream.stream.transactions import Outgoing, Writer
 
 CHUNK_BYTES = 900_000  # Fits the limit that brokers have by default.

@@ -23,11 +23,12 @@ from pds_stream.errors import PdsError
 from pds_stream.records.messages import Rejected
 from pds_stream.settings.configuration import Configuration
 from pds_stream.stream import metrics
-from pds_stream.stream.archive import Archive, Record, origin_of
+from pds_stream.stream.archive import Archive
 from pds_stream.stream.checkpoints import Checkpoint, read_checkpoints
 from pds_stream.stream.child import Crashed
 from pds_stream.stream.connection import Unreachable, open_consumer
 from pds_stream.stream.lease import Lease, Output, Work, report_loss, surviving
+from pds_stream.stream.record import Record, origin_of
 from pds_stream.stream.topics import Topics, find_topics, topic_faults
 from pds_stream.stream.transactions import Writer, addressed
 

@@ -9,11 +9,12 @@ from openapi_spec_validator import validate
 
 from pds_stream import Engine, Settings
 from pds_stream.console.coast import Box, land
+from pds_stream.console.embedded_log import EmbeddedLog
 from pds_stream.console.guard import MAX_BODY_BYTES
-from pds_stream.console.logs import EmbeddedLog, KafkaLog
+from pds_stream.console.kafka_log import KafkaLog
 from pds_stream.console.station import Station
 from pds_stream.records.events import Action
-from pds_stream.stream.client import publish
+from pds_stream.stream.publisher import publish
 from pds_stream.stream.topics import find_topics
 from pds_stream.team import Team
 from pds_stream.timelines import BUNDLED

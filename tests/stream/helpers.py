@@ -10,8 +10,8 @@ from pds_stream.engine import Engine
 from pds_stream.records.events import Action, Outcome
 from pds_stream.stream.archive import Archive
 from pds_stream.stream.checkpoints import read_checkpoints
-from pds_stream.stream.client import stored_messages
 from pds_stream.stream.connection import open_admin, open_producer
+from pds_stream.stream.subscriber import stored_messages
 from pds_stream.stream.topics import find_topics
 from tests.broker import until
 

@@ -14,8 +14,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from deploy.broker.launch import free_port
 from pds_stream.records.events import Document
 from pds_stream.records.validation import validate
-from pds_stream.stream.client import publish
 from pds_stream.stream.history import load_team, read_timeline
+from pds_stream.stream.publisher import publish
 from pds_stream.stream.topics import find_topics
 from tests.broker import PATIENCE, ROOT, Worker, address, session_broker, until
 from tests.stream.helpers import (

@@ -77,6 +77,7 @@ def test_changed_settings_rebuild_the_settings():
 
 def test_the_light_commands_import_no_heavy_library():
     commands = ", ".join(f"pds_stream.cli.commands.{name}" for name in ("feed", "act", "subscribe"))
-    script = f"import sys, pds_stream.stream.client, {commands}; print(*sys.modules)"
+    clients = "pds_stream.stream.publisher, pds_stream.stream.subscriber"
+    script = f"import sys, {clients}, {commands}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
     assert not {"spacy", "gensim", "cvxpy"} & set(loaded)

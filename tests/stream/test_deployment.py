@@ -16,7 +16,7 @@ import pytest
 import yaml
 
 from deploy.broker import launch
-from pds_stream.stream.client import publish
+from pds_stream.stream.publisher import publish
 from tests.broker import PATIENCE, ROOT, Broker, until
 from tests.stream.helpers import decisions, published, replayed
 

@@ -14,9 +14,9 @@ from pds_stream.errors import PdsError
 from pds_stream.records.events import Document
 from pds_stream.records.validation import validate
 from pds_stream.settings.kafka import Secret
-from pds_stream.stream.client import publish
 from pds_stream.stream.connection import open_admin
 from pds_stream.stream.history import opening, read_timeline
+from pds_stream.stream.publisher import publish
 from pds_stream.stream.topics import find_topics, topic_faults
 from tests.broker import address, until
 from tests.stream.helpers import (

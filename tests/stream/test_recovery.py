@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from pds_stream.records.events import Erasure
 from pds_stream.stream.archive import Archive
-from pds_stream.stream.client import publish
 from pds_stream.stream.connection import open_admin
 from pds_stream.stream.envelope import seal
 from pds_stream.stream.history import load_team, opening
+from pds_stream.stream.publisher import publish
 from pds_stream.stream.snapshots import read_manifest
 from pds_stream.stream.topics import find_topics
 from pds_stream.stream.transactions import Outgoing, Writer
@@ -108,7 +108,8 @@ def test_erasure_reaches_snapshots_and_compacted_snapshots_stand_in_for_the_jour
     assert published(kafka) == replayed(events)
     payload, resume = opening(kafka).teams["red"]
     assert b"benbenbenben" in payload
-    assert resume >= opening(kafka).starts[topics.journal.partition_of("red").partition] > 0
+    with Archive(kafka) as archive:
+        assert resume >= archive.start(topics.journal.partition_of("red")) > 0
     assert "--partial" in cli("record", "--team", "red", *address(kafka)).stderr
 
 

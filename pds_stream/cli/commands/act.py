@@ -18,7 +18,7 @@ from pds_stream.records.validation import validate
 from pds_stream.settings.configuration import Configuration
 
 if TYPE_CHECKING:
-    from pds_stream.stream.client import Placed
+    from pds_stream.stream.subscriber import Placed
 
 
 @click.command("act")
@@ -54,7 +54,8 @@ def command(
     \b
     pds-stream act survey Tacloban -c ops -e leyte --context airport=closed
     """
-    from pds_stream.stream.client import follow_messages, publish
+    from pds_stream.stream.publisher import publish
+    from pds_stream.stream.subscriber import follow_messages
 
     stamp = {"id": id_ or f"act-{uuid.uuid4().hex[:20]}", "time": moment or datetime.now(UTC)}
     context = dict(map(_pair, pairs))

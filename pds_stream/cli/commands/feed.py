@@ -24,7 +24,7 @@ from pds_stream.settings.kafka import KafkaSettings
 
 if TYPE_CHECKING:
     from pds_stream.formats.live.follower import Follower
-    from pds_stream.stream.client import Publisher
+    from pds_stream.stream.publisher import Publisher
 
 _REJECTS_SHOWN = 10
 _RETRY_SECONDS = 2
@@ -64,7 +64,7 @@ def command(
     """Publish the events in files, or `haiyan`, to the daemon."""
     from pds_stream.formats.inputs import time_of
     from pds_stream.formats.live.follower import Follower, default_cursor
-    from pds_stream.stream.client import Publisher
+    from pds_stream.stream.publisher import Publisher
 
     if follow and speed:
         raise click.UsageError("--speed paces a finished timeline, so it cannot go with --follow.")
@@ -109,8 +109,8 @@ class _Feeder:
         publisher.flush()
 
     def follow(self, kafka: KafkaSettings, follower: Follower) -> None:
-        from pds_stream.stream.client import Publisher
         from pds_stream.stream.connection import Unreachable
+        from pds_stream.stream.publisher import Publisher
 
         stop = stop_on_signal()
         while not stop.is_set():

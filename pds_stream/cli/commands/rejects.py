@@ -35,8 +35,8 @@ def command(
     resend: bool,
 ) -> None:
     """List rejected inputs (all, or those with these ids), save them, or send them again."""
-    from pds_stream.stream.client import stored_messages
     from pds_stream.stream.resending import whole_inputs
+    from pds_stream.stream.subscriber import stored_messages
     from pds_stream.stream.topics import find_topics
 
     topics = find_topics(config.kafka, create=False)
@@ -70,7 +70,7 @@ def _list(rejected: Rejected, as_json: bool) -> None:
 
 
 def _resend(config: Configuration, inputs: list[tuple[Rejected, bytes]]) -> None:
-    from pds_stream.stream.client import publish
+    from pds_stream.stream.publisher import publish
     from pds_stream.stream.resending import revived
 
     events = []

@@ -115,7 +115,8 @@ def _player(
 def _station(data: Path, config: Configuration, on_kafka: bool, stack: ExitStack) -> Station:
     from filelock import FileLock, Timeout
 
-    from pds_stream.console.logs import EmbeddedLog, KafkaLog
+    from pds_stream.console.embedded_log import EmbeddedLog
+    from pds_stream.console.kafka_log import KafkaLog
     from pds_stream.console.station import Station
 
     # Each log has a folder of its own, so that one's history never shows under another.

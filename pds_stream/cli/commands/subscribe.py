@@ -67,7 +67,7 @@ def command(
 
     Filters combine: a message must pass each kind. Repeat one to allow several values.
     """
-    from pds_stream.stream.client import stored_messages
+    from pds_stream.stream.subscriber import stored_messages
     from pds_stream.stream.topics import find_topics
 
     if to_end:
@@ -81,7 +81,7 @@ def command(
 
 
 def _live(kafka: KafkaSettings, from_beginning: bool, quiet: bool) -> Iterator[Message]:
-    from pds_stream.stream.client import follow_messages
+    from pds_stream.stream.subscriber import follow_messages
 
     batches = follow_messages(kafka, {} if from_beginning else None, threading.Event())
     next(batches)

@@ -1,67 +1,31 @@
-"""Where the console's events are put in order: an embedded log, or Kafka's journal."""
+"""The log of a console that runs alone, in SQLite."""
 
 import threading
-import uuid
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Protocol
 
 import msgspec
 from msgspec import structs
 
 from pds_stream.console.database import open_database, scrub
+from pds_stream.console.log import BATCH
 from pds_stream.errors import PdsError
 from pds_stream.reading.parser import parse_documents
 from pds_stream.records.events import Document, Event, Reconfiguration
 from pds_stream.records.packing import pack
 from pds_stream.settings.configuration import changed_settings
 from pds_stream.settings.engine import Settings
-from pds_stream.settings.kafka import KafkaSettings
-from pds_stream.stream.client import Placed, Positions, follow_journal, publish
-from pds_stream.stream.connection import explained, open_admin
 from pds_stream.stream.envelope import seal, unseal
-from pds_stream.stream.history import Opening, opening
+from pds_stream.stream.history import Opening
 from pds_stream.stream.journal import Entry
-from pds_stream.stream.topics import find_topics
+from pds_stream.stream.subscriber import Placed, Positions
 
 LOG_VERSION = 1
-_BATCH = 64
 _SCHEMA = """
     CREATE TABLE log (
         offset INTEGER PRIMARY KEY AUTOINCREMENT, team TEXT, commander TEXT, entry BLOB NOT NULL
     )
 """
-
-
-class Log(Protocol):
-    name: str
-
-    def append(self, events: Sequence[Event]) -> None:
-        """Return only once all of them are stored for good."""
-
-    def follow(self, positions: Positions, stop: threading.Event) -> Iterator[list[Placed[Entry]]]:
-        """Batches from `positions` on. Empty ones while idle."""
-
-    def identity(self) -> str:
-        """What tells this log from another of the same name."""
-
-    def opening(self) -> Opening:
-        """What a reader from the start needs besides the entries."""
-
-    def backlog(self, positions: Positions) -> int:
-        """How many stored events wait here, unread."""
-
-    def forget(self, team: str, commander: str, before: int) -> None:
-        """Remove a person's raw events, where that is ours to do."""
-
-    def close(self) -> None: ...
-
-
-def stamped(event: Event, now: datetime | None = None) -> Event:
-    """A live event gets its id and time once, on entry."""
-    time = event.time or now or datetime.now(UTC)
-    return structs.replace(event, id=event.id or uuid.uuid4().hex, time=time)
 
 
 class EmbeddedLog:
@@ -94,7 +58,7 @@ class EmbeddedLog:
         select = "SELECT offset, entry FROM log WHERE offset >= ? ORDER BY offset LIMIT ?"
         while not stop.is_set():
             with self._grown:
-                if not (rows := self._database.execute(select, (offset, _BATCH)).fetchall()):
+                if not (rows := self._database.execute(select, (offset, BATCH)).fetchall()):
                     self._grown.wait(0.2)
             entries = _parsed([unseal(data, Entry) for _, data in rows])
             yield [Placed(self.name, 0, row[0], e) for row, e in zip(rows, entries, strict=True)]
@@ -130,40 +94,6 @@ class EmbeddedLog:
         with self._grown:
             self._closed = True
             self._database.close()
-
-
-class KafkaLog:
-    """The daemon orders and parses the events; the console reads its journal."""
-
-    def __init__(self, kafka: KafkaSettings) -> None:
-        self.name = f"Kafka, prefix {kafka.prefix}"
-        self._kafka = kafka
-
-    def append(self, events: Sequence[Event]) -> None:
-        publish(self._kafka, events)
-
-    def follow(self, positions: Positions, stop: threading.Event) -> Iterator[list[Placed[Entry]]]:
-        for batch in follow_journal(self._kafka, positions, stop):
-            for start in range(0, len(batch) or 1, _BATCH):
-                yield batch[start : start + _BATCH]
-
-    def identity(self) -> str:
-        journal = find_topics(self._kafka).journal.name
-        with explained(self._kafka), open_admin(self._kafka) as admin:
-            [topic] = admin.describe_topics([journal])
-        return str(topic.get("topic_id"))
-
-    def opening(self) -> Opening:
-        return opening(self._kafka)
-
-    def backlog(self, positions: Positions) -> int:
-        return 0  # Kafka holds it, within its own quotas.
-
-    def forget(self, team: str, commander: str, before: int) -> None:
-        """The journal keeps raw events until its retention ends."""
-
-    def close(self) -> None:
-        """Each call opens and closes its own clients."""
 
 
 def _parsed(entries: list[Entry]) -> list[Entry]:
