@@ -53,7 +53,7 @@ def outlooks(
 
     `rewards` are those of the design's moves, and `noise` is what they leave unexplained.
     """
-    horizon = min(MAX_HORIZON, 2 * max(design.lengths))
+    horizon = _horizon(design)
     counts = np.bincount(design.steps).astype(float)
     sizes = [len(move.source) for move in design.moves]
     found: dict[Path, Outlook] = {}
@@ -85,11 +85,15 @@ def factored_outlooks(
     moves = list(seen | imagined)
     real = np.append(counts, np.zeros(len(moves) - len(seen)))
     mdp = Mdp(moves, real + IMAGINED * np.array([imagined.get(move, 0.0) for move in moves]))
-    horizon, rewards = min(MAX_HORIZON, 2 * max(design.lengths)), rewards_of(moves)
+    horizon, rewards = _horizon(design), rewards_of(moves)
     level = _Level(mdp, None, timed=False, history=False)
     level.tried = np.bincount(mdp.choice_of, real).astype(float)
     level.solve(rewards - DELAY / horizon, noise, horizon)
     return level.tabulate(mdp.values(rewards, 1.0, 4 * horizon, mdp.usual), unit)
+
+
+def _horizon(design: Design) -> int:
+    return min(MAX_HORIZON, 2 * max(design.lengths))
 
 
 def _before_the_deadline(design: Design, mdp: Mdp) -> Floats:

@@ -4,7 +4,6 @@ CVXPY's own warm start needs the same Problem object, and a growing model has a 
 time. So HiGHS is wrapped as a custom solver that carries the basis over by key.
 """
 
-import warnings
 from typing import Any
 
 import cvxpy as cp
@@ -38,15 +37,9 @@ def solve(program: Program, start: Basis | None, iteration_limit: int) -> Soluti
     problem, parts = formulate(program)
     solver = WarmHighs(carry_over(start, program), iteration_limit)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # The status is checked below.
-            problem.solve(solver=solver)
-    except (cp.SolverError, ValueError) as error:
-        raise SolveFailed(f"the solver failed: {error}") from error
-    if problem.status == cp.USER_LIMIT:
-        raise SolveFailed(f"no optimum within {iteration_limit:,} iterations")
-    if problem.status != cp.OPTIMAL or parts.value is None:
-        raise SolveFailed(f"the program is {problem.status}")
+        problem.solve(solver=solver)
+    except ValueError as error:  # Such as a NaN in the data.
+        raise SolveFailed(f"CVXPY refused the program: {error}") from error
     rows, columns = program.matrix.shape
     variables, constraints = solver.end
     values = np.asarray(parts.value, float)
@@ -84,7 +77,10 @@ def _by_key(old: Keys, statuses: Statuses, new: Keys, default: list[int]) -> Sta
 
 
 class WarmHighs(HIGHS):
-    """HiGHS's simplex for equality-constrained programs, from `start`; it leaves `end` behind."""
+    """HiGHS's simplex for equality-constrained programs, from `start`; it leaves `end` behind.
+
+    It returns only an optimum, which is all that CVXPY's `invert` can read from these results.
+    """
 
     end: tuple[Statuses, Statuses]
 
@@ -102,16 +98,21 @@ class WarmHighs(HIGHS):
             basis.col_status, basis.row_status = (STATUSES[part].tolist() for part in self.start)
             # Once rows or columns have gone, HiGHS has to complete the basis itself.
             basis.alien = sum(int((part == BASIC).sum()) for part in self.start) != len(data["b"])
-            highs.setBasis(basis)
+            if highs.setBasis(basis) == highspy.HighsStatus.kError:
+                self.start = None
         highs.run()
         solution, status = highs.getSolution(), highs.getModelStatus()
-        if status == highspy.HighsModelStatus.kOptimal:
-            at_upper = np.array(solution.col_value) >= data["upper_bounds"]
-            variables = np.where(at_upper, UPPER, LOWER).astype(np.int8)
-            constraints = np.full(len(data["b"]), LOWER, np.int8)
-            basic = highs.getBasicVariables()[1]  # type: ignore[attr-defined]
-            variables[basic[basic >= 0]] = constraints[-1 - basic[basic < 0]] = BASIC
-            self.end = variables, constraints
+        if status == highspy.HighsModelStatus.kIterationLimit:
+            raise SolveFailed(f"no optimum within {self._iteration_limit:,} iterations")
+        if status != highspy.HighsModelStatus.kOptimal:
+            raise SolveFailed(f"HiGHS found no optimum: {highs.modelStatusToString(status)}")
+        # getBasis() would make a Python object for each variable.
+        at_upper = np.array(solution.col_value) >= data["upper_bounds"]
+        variables = np.where(at_upper, UPPER, LOWER).astype(np.int8)
+        constraints = np.full(len(data["b"]), LOWER, np.int8)
+        basic = highs.getBasicVariables()[1]  # type: ignore[attr-defined]
+        variables[basic[basic >= 0]] = constraints[-1 - basic[basic < 0]] = BASIC
+        self.end = variables, constraints
         return {
             "solution": solution,
             "info": highs.getInfo(),
@@ -129,10 +130,12 @@ class WarmHighs(HIGHS):
         highs.setOptionValue("simplex_dual_edge_weight_strategy", DEVEX)
         matrix = data["A"].tocsc()
         rows, columns = matrix.shape
-        highs.passModel(
+        loaded = highs.passModel(
             *(columns, rows, matrix.nnz),
             *(int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize), 0.0),
             *(data["c"], data["lower_bounds"], data["upper_bounds"], data["b"], data["b"]),
             *(matrix.indptr, matrix.indices, matrix.data, np.zeros(columns, np.int32)),
         )
+        if loaded == highspy.HighsStatus.kError:
+            raise SolveFailed("HiGHS refused the program: a number in it is too large")
         return highs

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from pds_stream.dtm.graph import Dtm, Node, Trajectory, Triple, Walk
 from pds_stream.dtm.mdp import Floats, Mdp, Move, Path, full_path, numbered
+from pds_stream.irl.design import Family
 from pds_stream.irl.ledger import NEGLIGIBLE, Constraint, FitReport, Ledger, Term, keys_of
 from pds_stream.irl.neighbours import Neighbourhood
 from pds_stream.irl.program import Program
@@ -22,6 +23,7 @@ OWN_ROWS = 3  # With fewer, a commander has only the team's rewards.
 DISCOUNT = 0.5
 SWEEPS = 20
 MEMORY = 2  # Its position in a path.
+_TRIPLES = Family("triple")
 
 
 class Row(Struct, array_like=True):
@@ -34,6 +36,10 @@ class Row(Struct, array_like=True):
     neighbours: int
     dual: float = 0.0
     solves: int = 0
+
+    def divisor(self, settings: RewardSettings) -> int:
+        """12.7 sums over the neighbours. By default a row is set against their mean."""
+        return 1 if settings.method == "printed" else self.neighbours
 
 
 def stretches(trajectory: Trajectory, settings: RewardSettings) -> list[Trajectory]:
@@ -112,7 +118,7 @@ class Style(Struct):
         rows_of = Counter(row.commander for row in self.rows)
         known = {name for name, rows in rows_of.items() if rows >= OWN_ROWS and len(rows_of) > 1}
         entries = [
-            (index, term, weight if printed else weight / row.neighbours)
+            (index, term, weight / row.divisor(settings))
             for index, row in enumerate(self.rows)
             for triple, weight in row.margin
             for term in _terms(
@@ -169,7 +175,7 @@ class Style(Struct):
                     _terms(Move.of(other, full_path), row.commander, settings)
                 )
             )
-            if abs(pull := row.dual * coefficient / row.neighbours) > NEGLIGIBLE:
+            if abs(pull := row.dual * coefficient / row.divisor(settings)) > NEGLIGIBLE:
                 yield Constraint(
                     program="neighbours",
                     commander=row.commander,
@@ -205,8 +211,8 @@ class Style(Struct):
 
 
 def _terms(move: Move, commander: str | None, settings: RewardSettings) -> list[Term]:
-    source, action, target, ended = move
-    terms = [Term("triple", source, action, (*target, "ended") if ended else target)]
+    source, action, _, _ = move
+    terms = _TRIPLES.terms(move)
     if settings.method == "default":
         terms.append(Term("choice", source[:1], action))
         if commander is not None:

@@ -2,7 +2,7 @@
 
 from math import inf, sqrt
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 MIN_EPISODES = 30
 PROVEN, REFUTED = 0.5, 0.1  # Shares of a forecast gain that came true.
@@ -28,7 +28,7 @@ class TrackRecord(Struct):
 
     def faded(self) -> TrackRecord:
         """At half weight: older values are only a guide to how good the new ones are."""
-        return TrackRecord(*(getattr(self, name) / 2 for name in self.__struct_fields__))
+        return TrackRecord(*(total / 2 for total in structs.astuple(self)))
 
     @property
     def proven(self) -> bool:

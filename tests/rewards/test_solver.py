@@ -1,6 +1,7 @@
 import cvxpy as cp
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from pds_stream.dtm.mdp import Move
 from pds_stream.irl.design import Design, Family, Prior
@@ -59,3 +60,17 @@ def test_rewards_recover_the_true_differences_between_actions():
 def test_the_iteration_limit_is_a_failure():
     with pytest.raises(SolveFailed, match="within 3 iterations"):
         solve(posed(0, 100).program, None, 3)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda p: replace(p, widths=np.zeros_like(p.widths)), "Infeasible"),
+        (lambda p: replace(p, costs=-p.costs), "[Uu]nbounded"),
+        (lambda p: replace(p, matrix=p.matrix * 1e16), "too large"),
+        (lambda p: replace(p, targets=p.targets * np.nan), "NaN"),
+    ],
+)
+def test_a_program_with_no_optimum_is_a_failure_that_says_why(spoil, reason):
+    with pytest.raises(SolveFailed, match=reason):
+        solve(spoil(posed(0, 100).program), None, 10**5)
