@@ -2,20 +2,16 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from itertools import islice
 from typing import Protocol
 
 from msgspec import Struct, structs
 
 from pds_stream.belief.beliefs import is_credible, severity, urgency
-from pds_stream.belief.conditions import weigh_conditions
-from pds_stream.belief.counts import bound_by_part, weigh_counts
 from pds_stream.belief.incidents import Incident, country_of
 from pds_stream.belief.league import League
-from pds_stream.belief.measures import DAMAGE, is_cumulative
+from pds_stream.belief.measures import DAMAGE
 from pds_stream.belief.testimony import Testimony
-from pds_stream.belief.voices import Hearing
 from pds_stream.records.findings import Belief
 from pds_stream.records.places import Place, PlaceMention
 from pds_stream.settings.belief import BeliefSettings
@@ -24,9 +20,6 @@ WHOLE = ""  # In place of a place's id: the incident as a whole, and so its main
 ANYWHERE = "*"
 Key = tuple[str, str, str]  # Incident, place id, measure.
 
-_PARTS_HEARD = 3
-_PARTS_HEARD_OF_THE_PAST = 30  # Today's order is only a rough guide to an earlier one.
-_COUNTRIES_HEARD = 8
 _URGENCY_DAYS = 7  # A week of silence costs a place as much as a grade of damage.
 
 
@@ -148,60 +141,6 @@ class Archive:
         """Every place that has this measure, in order."""
         return self._placed(incident, self._parts.top((incident, ANYWHERE, measure), low_first))
 
-    def hear_own(
-        self, incident: str, place_id: str, measure: str, as_of: datetime | None = None
-    ) -> Hearing:
-        """What is said of this very place."""
-        return self._weigh(self.testimonies(incident, place_id, measure), measure, as_of)
-
-    def extent(
-        self, incident: str, measure: str, whole: Hearing, as_of: datetime | None = None
-    ) -> Place | None:
-        """The main country, unless the total has no place and other countries make up the rest."""
-        country, lead = self.country(incident), whole.lead
-        own = country and self.files.get((incident, country.id, measure))
-        if not (own and lead and lead.value) or lead.via or lead.said in own.testimonies:
-            return country
-        abroad = sum(
-            count
-            for place, count in islice(self.leaders(incident, measure, False), _COUNTRIES_HEARD)
-            if place.kind == "country" and place != country and count < lead.value
-        )
-        if abroad < lead.value / 10:
-            return country
-        home = self._weigh(own.testimonies, measure, as_of).lead
-        return None if home and home.value + abroad / 2 <= lead.value else country
-
-    def hear(
-        self, incident: str, place: Place | None, measure: str, as_of: datetime | None = None
-    ) -> Hearing:
-        """What is said of a place, with any count bounded by those of its parts."""
-        hearing = self.hear_own(incident, self.subject_id(incident, place), measure, as_of)
-        national = place and self.subject_id(incident, place) == WHOLE
-        if place and national and not self.extent(incident, measure, hearing, as_of):
-            hearing = self.hear_own(incident, place.id, measure, as_of)
-        self.bound(hearing, incident, place, measure, as_of)
-        return hearing
-
-    def bound(
-        self,
-        hearing: Hearing,
-        incident: str,
-        place: Place | None,
-        measure: str,
-        as_of: datetime | None = None,
-    ) -> None:
-        if measure == DAMAGE or (hearing.lead and hearing.lead.said.value is None):
-            return
-        national = self.country(incident) and self.subject_id(incident, place) == WHOLE
-        limit = _PARTS_HEARD_OF_THE_PAST if as_of else _PARTS_HEARD
-        for part, highest in self.parts(incident, place, measure, limit):
-            if part.kind == "region" and not country_of(part) and national:
-                continue  # "The Caribbean" is no part of any country.
-            if as_of or hearing.lead is None or highest > hearing.lead.value:
-                heard = self.hear_own(incident, part.id, measure, as_of)
-                bound_by_part(hearing, heard, part.name)
-
     # Writing
 
     def open(self, incident: str, place: Place | None, measure: str) -> File:
@@ -280,13 +219,6 @@ class Archive:
                 self._named[file.place.name].remove(file.key[:2])
                 if not self._named[file.place.name]:
                     del self._named[file.place.name]
-
-    def _weigh(self, heard: Sequence[Testimony], measure: str, as_of: datetime | None) -> Hearing:
-        if as_of:
-            heard = [said for said in heard if said.time <= as_of]
-        if counts := [said for said in heard if said.value is not None]:
-            return weigh_counts(counts, as_of, is_cumulative(measure), self.settings)
-        return weigh_conditions(heard, as_of, measure, self.settings)
 
     def _score(self, incident: str, place_id: str, measure: str) -> float | None:
         if measure == DAMAGE:

@@ -17,7 +17,7 @@ from pds_stream.belief.measures import (
     gravity,
     is_broken,
 )
-from pds_stream.belief.voices import Hearing, Voice, hours_between
+from pds_stream.belief.voices import COMPARABLE, Hearing, Voice, hours_between
 from pds_stream.records.findings import Belief, Change
 from pds_stream.records.places import Place
 from pds_stream.settings.belief import BeliefSettings
@@ -100,7 +100,7 @@ def rivals(hearing: Hearing) -> list[Voice]:
 
 def _is_peer(voice: Voice, lead: Voice, hours: float) -> bool:
     """Whether it is the count of a known origin of like standing, at most `hours` older."""
-    alike = voice.said.speaker is not None and voice.trust >= lead.trust * 0.65
+    alike = voice.said.speaker is not None and voice.trust >= lead.trust * COMPARABLE
     recent = hours_between(voice.time, lead.time) <= hours
     return alike and recent and not voice.estimated and not lead.via
 

@@ -6,8 +6,10 @@ from datetime import datetime, timedelta, tzinfo
 
 from msgspec import structs
 
+from pds_stream.belief import wording
 from pds_stream.belief.archive import WHOLE, Archive, File, Key
 from pds_stream.belief.beliefs import change_between, sum_up
+from pds_stream.belief.hearings import Court
 from pds_stream.belief.incidents import (
     MAX_INCIDENTS,
     UNNAMED,
@@ -163,12 +165,19 @@ class Clerk:
         return any(abs(value - toll) <= 0.02 * toll for toll in tolls)
 
     def _shared_place(self, claim: Claim, report: Report) -> Place | None:
-        """The smallest place that holds all of those that share one count."""
+        """The smallest place that holds all of those that share one count, or their countries."""
         mentions = report.reading.places
         sharers = [mentions[index].place for index in claim.among if index < len(mentions)]
         chains = [(place.id, *place.within) for place in sharers]
         common = (id_ for id_ in chains[0] if all(id_ in c for c in chains)) if chains else ()
-        return next(filter(None, map(self._archive.places.place, common)), None)
+        find = self._archive.places.place
+        if holder := next(filter(None, map(find, common)), None):
+            return holder
+        ids = sorted({id_ for place in sharers if (id_ := country_of(place))})
+        if len(countries := list(filter(None, map(find, ids)))) < 2:
+            return None
+        name = wording.listed(country.name for country in countries)
+        return Place(id="+".join(ids), name=name, kind="region", members=tuple(ids))
 
     def _also_denied(
         self, denial: Testimony, incident: str, place: Place | None, measure: str
@@ -251,15 +260,16 @@ class Clerk:
     def _believe(self, file: File) -> Hearing:
         archive = self._archive
         incident, place_id, measure = file.key
-        hearing = archive.hear_own(incident, place_id, measure)
+        court = Court(archive, incident)
+        hearing = court.hear_own(place_id, measure)
         if lead := hearing.lead:
             own = hearing.feared or lead
             file.score = own.value if own.said.value is not None else own.time.timestamp()
-            archive.bound(hearing, incident, file.place, measure)
+            court.bound(hearing, file.place, measure)
         else:
             file.score = None
         before = file.belief
-        place = file.place or archive.extent(incident, measure, hearing)
+        place = file.place or court.extent(measure, hearing)
         # "The road is closed" is true of somewhere in a country, and says nothing of the country.
         vague = lead and lead.said.value is None and place and place.kind == "country"
         file.belief = None if vague else sum_up(hearing, incident, place, measure, self._zone)

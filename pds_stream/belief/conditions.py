@@ -6,10 +6,17 @@ from datetime import datetime
 
 from pds_stream.belief.measures import DAMAGE, NEED
 from pds_stream.belief.testimony import Testimony
-from pds_stream.belief.voices import HEDGED, Hearing, gather, halved, heaviest, hours_between
+from pds_stream.belief.voices import (
+    COMPARABLE,
+    HEDGED,
+    Hearing,
+    gather,
+    halved,
+    heaviest,
+    hours_between,
+)
 from pds_stream.settings.belief import BeliefSettings
 
-_COMPARABLE = 0.65  # A later voice needs this much of an earlier one's trust to outdate it.
 _FAINT = 0.02
 _NEED_LIVES = 7
 
@@ -34,7 +41,7 @@ def weigh_conditions(
             continue
         left = 1.0
         for later in standing[index + 1 :]:
-            if later.said.level != voice.said.level and later.weight >= voice.trust * _COMPARABLE:
+            if later.said.level != voice.said.level and later.weight >= voice.trust * COMPARABLE:
                 left *= 0.9 if later.when > voice.when else 1
                 left *= halved(hours_between(voice.time, later.time), life, _FAINT)
                 left *= 0.3 if later.official and not voice.official else 1

@@ -27,6 +27,7 @@ _STALE = 0.03  # What is left of an old figure that turns up after a newer one.
 _AGED = 0.2  # Age alone never takes a count below this: it was true once.
 _FAINT = 1e-3
 _BULLETIN_LIVES = 3  # An official's own count ages this many times more slowly.
+_OUTRANKED = 0.6  # A voice with less than this share of another's trust cannot gainsay it.
 _ALIKE = 1.5  # Figures within this ratio bear each other out.
 _OVERSHOOT = 1.1  # A smaller rise does too little harm to be worth doubting.
 _WILD = 20  # A leap by this ratio is suspect from anybody but an official.
@@ -96,10 +97,34 @@ def bound_by_part(whole: Hearing, part: Hearing, name: str) -> None:
     _find_feared(whole)
 
 
+def is_lone_thousands(hearing: Hearing) -> bool:
+    """Whether the count believed is a thousand or more, on nothing but the word of the crowd."""
+    lead = hearing.lead
+    if lead is None or lead.said.speaker or lead.estimated or lead.value < 1_000:
+        return False
+    return not _backers(lead, _figures(hearing.standing))
+
+
+def strike_above(part: Hearing, total: Voice, name: str, settings: BeliefSettings) -> bool:
+    """Set aside a part's rumour that dwarfs a fresh and better count for all of `name`."""
+    lead = part.lead
+    if lead is None or total.estimated or total.said.partial or not _overrules(total, lead):
+        return False
+    fresh = hours_between(total.time, lead.time) <= settings.half_life_hours
+    if not fresh or lead.value < _WILD * total.value:
+        return False
+    for voice in part.standing:
+        if voice.said.speaker is None and not voice.estimated and voice.value >= lead.value:
+            voice.discount(0, f"far above the count for all of {name}")
+    part.lead = heaviest(v for v in part.standing if not v.estimated) or heaviest(part.standing)
+    _find_feared(part)
+    return True
+
+
 def _overrules(whole: Voice, part: Voice) -> bool:
     """Whether a total stands although a part of it is said to be larger."""
     newer_and_better = whole.when > part.when and whole.official and not part.official
-    rumour = part.said.speaker is None and part.trust < whole.trust * 0.6
+    rumour = part.said.speaker is None and part.trust < whole.trust * _OUTRANKED
     return newer_and_better or rumour
 
 
@@ -220,7 +245,7 @@ def _leaps(
     if voice.official or voice.value < 2 * last.value + _SMALL_RISE:
         return False
     counted = next((v for v in reversed(earlier) if not _is_round_thousands(v.value)), last)
-    wild, outranked = voice.value >= _WILD * counted.value, voice.trust < last.trust * 0.6
+    wild, outranked = voice.value >= _WILD * counted.value, voice.trust < last.trust * _OUTRANKED
     answerable = voice.said.firsthand and voice.trust >= last.trust
     if voice.said.rises and (answerable or not (wild or outranked)):
         return False
@@ -242,7 +267,7 @@ def _is_stale(voice: Voice, last: Voice, backers: int) -> bool:
     if voice.value >= last.value or voice.when == last.when:
         return False
     if voice.said.corrects:
-        return voice.trust < last.trust * 0.6
+        return voice.trust < last.trust * _OUTRANKED
     if voice.official and voice.said.source:
         return not voice.said.firsthand and voice.trust < last.trust
     if voice.said.speaker and voice.said.source:

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
-from pds_stream.belief.measures import DAMAGE, NEED
+from pds_stream.belief import wording
+from pds_stream.belief.measures import DAMAGE, NEED, SERVICES
 from pds_stream.belief.questions import Form, Question, Test
-from pds_stream.belief.vocabulary import KNOWN, NEEDING, THRESHOLD, Vocabulary, words
+from pds_stream.belief.thresholds import THRESHOLD
+from pds_stream.belief.vocabulary import KNOWN, NEEDING, Named, Vocabulary, needs_in, words
+from pds_stream.errors import PdsError
 from pds_stream.records.places import Place
 
 PLACE = "§"  # Stands for each place in the text that is read here.
@@ -49,6 +53,7 @@ _KINDS = {
     "town": words("towns?|cit(?:y|ies)|municipalit(?:y|ies)|villages?"),
     "province": words("provinces?"),
     "country": words("countr(?:y|ies)"),
+    "incident": re.compile(r"^(?:which|what) (?:disaster|incident)s?\b"),
 }
 _WHICH = re.compile(
     rf"^(?:in )?(?:which|where|who|list|name)\b|\banywhere\b|^(?:what|how many) (?:{_AREAS}|towns?"
@@ -68,6 +73,7 @@ _COMMON = words(
     "|disaster|incident|super|tropical|after|during|due|because|got|left|remain|urgently|terms"
     "|list|name|tell|show|give|please|could|would|should|amongst|given|having|whose|not|else|some"
     "|anybody|anywhere|everywhere|moderate(?:ly)?|approximately|roughly|exactly|actually|really"
+    "|anything|everything|between|never"
 )
 # A word right beside a place, as in "Barangay Zumbaro", is taken for a part of its name.
 _CAPITALISED = re.compile(rf"(?<=[^{PLACE}] )[A-Z]\w+\b(?! {PLACE})")
@@ -90,6 +96,7 @@ def read_english(text: str, places: Sequence[Place], vocabulary: Vocabulary) -> 
         return None
     test = None
     if form in ("is", "which"):
+        _refuse_several(head, named, tests if form == "which" else ())
         test = tests[0] if tests else Test(measure, low=1)
         measure, given = test.measure, (*given, *tests[1:] * (form == "which"))
     elif form in ("worst", "least"):
@@ -100,7 +107,7 @@ def read_english(text: str, places: Sequence[Place], vocabulary: Vocabulary) -> 
     return Question(
         form=form,
         measure=NEED if form == "needs" else measure,
-        also=counts[1:] if form == "count" else (),
+        also=counts[1:] if form == "count" else counts if form == "change" else (),
         test=test,
         given=given,
         places=() if scoped else tuple(places),
@@ -127,8 +134,28 @@ def strangers(text: str, vocabulary: Vocabulary, placed: bool) -> list[str]:
     slotted = re.findall(rf"(?=\b(?:{slots}) (?:the )?(\w+))", lower)
     capitals = [] if text.isupper() or text.istitle() else _CAPITALISED.findall(text)
     slotted += re.findall(r"\b(?:died?|dead|deaths) (?:of|from) (?:the )?(\w+)", lower)
+    # What is damaged or closed: "Is the hospital in Palo damaged?", "Is Palo hospital open?"
+    slotted += re.findall(r"^(?:is|are|was|were|has|have) (?:the )?(\w+) (?:in|at|of|near) ", lower)
+    slotted += re.findall(rf"{PLACE}(?:'s)? (\w+)(?<!ly) (?:\w+ )?(?:damaged|destroyed)\b", lower)
     suspects = {*slotted, *map(str.lower, capitals)} & unknown
     return [word for word in re.findall(r"\w+", text) if word.lower() in suspects]
+
+
+def _refuse_several(text: str, named: Sequence[Named], joined: Sequence[Test]) -> None:
+    """A verdict on the first of two matters would pass for one on both, unless it is `joined`."""
+    if any(each.measure in SERVICES for each in named):  # "Is the port closed or damaged?"
+        named = [each for each in named if each.measure != DAMAGE]
+    for first, second in pairwise(named):
+        between = THRESHOLD.sub(" ", text[first.start : second.start])
+        joint = re.search(r"\b(and|or|than)\b", between)
+        both = {first.measure, second.measure}
+        if (
+            joint
+            and len(both) > 1
+            and not (joint[1] == "and" and both <= {t.measure for t in joined})
+        ):
+            matters = wording.listed(wording.noun(each.measure) for each in (first, second))
+            raise PdsError(f"This asks about {matters} at once. Ask about one at a time.")
 
 
 def _split_off_conditions(text: str, vocabulary: Vocabulary) -> tuple[str, tuple[Test, ...]]:
@@ -152,13 +179,18 @@ def _form(
     yes_no = _YES_NO.match(text)
     if _PRIORITY.search(text) and not tests:
         return "worst"
-    if NEEDING.search(text) and not tests and not (_MORE.search(text) and _WHICH.search(text)):
-        return "needs"
+    if NEEDING.search(text):
+        amount = re.search(r"\bhow (?:many|much)\b", text) and not (counts or _WHICH.search(text))
+        ranks_needs = _MORE.search(text) and _WHICH.search(text)
+        if amount or len(needs_in(text)) > 1 or not (tests or ranks_needs):
+            return "needs"
     counting = counts and _HOW_MANY.search(text) and not (places > 1 and " or " in text)
     ranks = _LESS.search(text) or _MORE.search(text)
     chooses = places > 1 or _WHICH.search(text) or not (yes_no or text.startswith("how"))
     if ranks and chooses and (measured or places or _HARM.search(text)):
         return "least" if _LESS.search(text) else "worst"
+    if text.startswith("who") and counts and not tests:  # Reports count people, and name none.
+        return None
     if _WHICH.search(text) and (tests or counts):
         return "which" if tests else "worst"
     if _CHANGE.search(text) and not counting:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from pds_stream.belief import wording
+from pds_stream.belief.answers.candidates import other_kinds
 from pds_stream.belief.answers.digests import situation, what_changed
 from pds_stream.belief.answers.figures import how_many
 from pds_stream.belief.answers.rankings import rank
@@ -18,9 +19,11 @@ from pds_stream.belief.measures import DAMAGE, DEAD
 from pds_stream.belief.network import Network
 from pds_stream.belief.questions import Form, Question
 from pds_stream.records.findings import Finding
+from pds_stream.records.places import Place
 
 MAX_SOURCES = 20
 _OTHERS_NAMED = 2
+_LISTED = 5
 _ANSWERERS: dict[Form, Callable[[Network, Question, tzinfo], Verdict]] = {
     "count": how_many,
     "state": is_it_so,
@@ -67,9 +70,10 @@ def inquire(
     reply = f"{verdict.text} This is {', '.join(scope)}." if scope else verdict.text
     for other in [n for n in bearings if n is not network][:_OTHERS_NAMED]:
         for place in question.places[:1]:
-            if lead := other.hear(place, question.measure).lead:
-                said = f"{wording.says(lead, question.measure)} {wording.where(place)}"
-                reply += f" For {_title(other)}: {said}."
+            reply += _said_of(other, place, question.measure)
+    reply += other_kinds(network, question)
+    if question.origin and question.form != "count":
+        reply += f' This weighs every origin, not only "{question.origin}".'
     if question.unused:
         reply += f" Left out, as no report measures it: {', '.join(question.unused)}."
     cited = (
@@ -95,7 +99,11 @@ def inquire(
 
 
 def _told_apart(question: Question, chosen: Network, networks: list[Network]) -> str | None:
-    """The reply when a comparison spans disasters in different countries."""
+    """The reply when a comparison is of disasters, or spans those in different countries."""
+    if question.kind == "incident":
+        measure = DEAD if question.measure == DAMAGE else question.measure
+        tolls = (_said_of(n, n.archive.country(n.incident), measure) for n in networks[:_LISTED])
+        return f"Unknown: disasters are not ranked against each other.{''.join(tolls)}"
     if question.form not in ("worst", "least") or len({*map(country_of, question.places)}) < 2:
         return None
     homes = {
@@ -107,10 +115,15 @@ def _told_apart(question: Question, chosen: Network, networks: list[Network]) ->
     reply = "Unknown: places in different incidents are not ranked."
     for place, home in homes.items():
         for measure in dict.fromkeys((question.measure, DEAD)):
-            if lead := home.hear(place, measure).lead:
-                said = f"{wording.says(lead, measure)} {wording.where(place)}"
-                reply += f" For {_title(home)}: {said}."
+            reply += _said_of(home, place, measure)
     return reply
+
+
+def _said_of(network: Network, place: Place | None, measure: str) -> str:
+    lead = network.hear(place, measure).lead
+    if lead is None:
+        return ""
+    return f" For {_title(network)}: {wording.says(lead, measure)} {wording.where(place)}."
 
 
 def _title(network: Network) -> str:
@@ -122,9 +135,11 @@ def _title(network: Network) -> str:
 
 def _incidents(question: Question, archive: Archive, now: datetime) -> list[str]:
     """The incidents that the question may mean, the most active first."""
+    names = liveliest(archive.incidents, now) or [UNNAMED]
+    if question.kind == "incident":
+        return names
     if question.incident is not None:
         return [question.incident]
-    names = liveliest(archive.incidents, now) or [UNNAMED]
     if question.hazard and archive.incidents:
         fits = {name: is_called(name, archive.incidents[name], question.hazard) for name in names}
         return [name for name in names if fits[name] and fits[name] == max(fits.values())]

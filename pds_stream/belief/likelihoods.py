@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pds_stream.belief.measures import DEAD, gravity
+from pds_stream.belief.measures import gravity
 from pds_stream.belief.voices import Voice
 
 Row = tuple[float, ...]
@@ -45,11 +45,12 @@ _ESTIMATE_SPREAD = 0.8  # Standard deviations of the logarithm of a count.
 _COUNT_SPREAD = 0.5
 _SETTLING_DAYS = 7
 _MISCOUNTED = 0.04
+_LONE_POST = 0.6  # What is left of the chance that a count is right, if nobody answers for it.
+_SHARE_OF_GROWTH = 0.7
 
 
 def damage_given(measure: str, count: float) -> Row:
-    toll = count if measure == DEAD else gravity(measure, count)
-    return _DAMAGE_BY_TOLL[bisect_right(TOLL_EDGES, toll)]
+    return _DAMAGE_BY_TOLL[bisect_right(TOLL_EDGES, gravity(measure, count))]
 
 
 def count_prior(edges: Sequence[int]) -> Row:
@@ -57,10 +58,13 @@ def count_prior(edges: Sequence[int]) -> Row:
     return _bins([1 - (edge + 1) ** -0.3 for edge in edges])
 
 
-def count_said(voice: Voice, edges: Sequence[int], cumulative: bool, days: float) -> Row:
+def count_said(
+    voice: Voice, edges: Sequence[int], cumulative: bool, days: float, growth: float
+) -> Row:
     """A count is mostly right and otherwise too low; an estimate can be far out either way.
 
-    The later in the incident it was made, by `days`, the less is left to count.
+    The later in the incident it was made, by `days`, the less is left to count. A place's
+    count is likelier too low, and by more, the greater the `growth` of the nation's since.
     """
     said = voice.said
     floor = said.bound == "at_least" or voice.via is not None
@@ -72,6 +76,11 @@ def count_said(voice: Voice, edges: Sequence[int], cumulative: bool, days: float
         higher = 0.45 if floor else (0.16 if voice.official else 0.26) if cumulative else 0.0
         stated, spread = 1 - higher - (_MISCOUNTED if higher else 0.25), _COUNT_SPREAD
         spread *= 2 / (1 + days / _SETTLING_DAYS) if cumulative else 1
+        if said.speaker is None and len(voice.documents) == 1:
+            stated *= _LONE_POST
+        overtaken = stated * (1 - growth**-0.5)
+        stated, higher = stated - overtaken, higher + overtaken
+        spread = max(spread, math.log(growth) * _SHARE_OF_GROWTH)
     below = []
     for edge in edges:
         distance = math.erf(math.log((edge + 0.5) / (low + 1)) / (spread * math.sqrt(2)))

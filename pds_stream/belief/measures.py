@@ -30,7 +30,8 @@ COUNT_SCALES = {
     "displaced": 500,
     "affected": 5_000,
 }
-BEARING_ON_DAMAGE = (DEAD, "houses_destroyed", RECOVERY, *SERVICES)
+RUINS = ("houses_destroyed", "buildings_destroyed")
+BEARING_ON_DAMAGE = (DEAD, *RUINS, RECOVERY, *SERVICES)
 _READING_ORDER = (DEAD, DAMAGE, *COUNT_SCALES, NEED, *SERVICES)
 _OTHER_SCALE = 100
 _PEOPLE_IN_A_FAMILY = 5  # Only for ordering by gravity: never for a figure that is shown.

@@ -27,6 +27,7 @@ from pds_stream.records.events import EPOCH
 from pds_stream.records.findings import Belief, Change, Finding
 from pds_stream.records.places import Place
 from pds_stream.records.readings import Report
+from pds_stream.records.validation import zoned
 from pds_stream.settings.engine import Settings
 
 MAX_ATTENDED = 5
@@ -73,7 +74,10 @@ class Memory:
     def ask(
         self, text: str, now: datetime, as_of: datetime | None = None, incident: str | None = None
     ) -> Finding:
-        """The answer from the reports that had arrived by `as_of`, or from all of them."""
+        """The answer from the reports that had arrived by `as_of`, or from all of them.
+
+        An `as_of` with no offset is in the configured zone.
+        """
         return self._inquire(text, now, as_of, incident).finding
 
     def knowledge(self, text: str, now: datetime, as_of: datetime | None = None) -> BKB:
@@ -224,8 +228,7 @@ class Memory:
             return Inquiry(
                 Finding(question=text, text=reply, understood="[unknowns, ?]", unknowns=unknowns)
             )
-        if as_of and as_of.tzinfo is None:
-            as_of = as_of.replace(tzinfo=self._zone)
+        as_of = as_of and zoned(as_of, self._zone)
         local = min(now, as_of or now).astimezone(self._zone)
         nearby = incident or self._current()
         try:

@@ -4,6 +4,8 @@ import re
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from pds_stream.belief.incidents import HAZARD
+from pds_stream.belief.thresholds import NUMBER_WORDS
 from pds_stream.errors import PdsError
 
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
@@ -16,10 +18,10 @@ _DATE = (
     rf"(?:(?:(?:the )?{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY})(?:,? \d{{4}})?"
     rf"|yesterday|today|this morning|last night|(?:last )?(?:{_WEEKDAYS}))"
 )
-_SPAN = r"(?:(\d{1,4}|an?|one|two|three|four|five|six|twelve) )?(minute|hour|day|week|month)s?\b"
+_SPAN = rf"(?:(\d{{1,4}}|an?|{'|'.join(NUMBER_WORDS)}) )?(minute|hour|day|week|month)s?\b"
 _PHRASE = re.compile(
-    rf"\b(?:(?P<since>since|after)[ =]+|(?P<before>before) "
-    rf"|(?P<lead>as[ _](?:of|at)|on|at|by|until)[ =]+)?"
+    rf"\b(?:(?P<since>since|after|between|from)[ =]+|(?P<before>before) "
+    rf"|(?P<lead>as[ _](?:of|at)|on|at|by|until|to|and)[ =]+)?"
     rf"(?P<when>{_ISO}|{_DATE}(?:,? (?:at )?{_CLOCK})?|{_CLOCK}(?:,? (?:on )?{_DATE})?"
     rf"|{_SPAN} ago|(?:(?:in|over|during) )?(?:the )?(?P<period>last|past) {_SPAN})",
     re.IGNORECASE,
@@ -30,7 +32,7 @@ _UNREAD = re.compile(
     r"|next (?:week|month)|last year|as of (?!now|yet|right now|the latest|this moment)\w+)\b",
     re.IGNORECASE,
 )
-_NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "twelve": 12}
+_NAMES_HAZARD = re.compile(rf"(?:'s)? {HAZARD.pattern}", re.IGNORECASE)  # "Monday's quake"
 _HOURS = {"minute": 1 / 60, "hour": 1, "day": 24, "week": 168, "month": 720}
 _A_DAY = timedelta(days=1, microseconds=-1)
 
@@ -44,7 +46,10 @@ class Moments(NamedTuple):
 
 
 def take_moments(text: str, now: datetime) -> Moments:
-    """Read times in `now`'s zone. "As of" a day means its end, and "since" a day its start."""
+    """Read times in `now`'s zone. "As of" a day means its end, and "since" a day its start.
+
+    "Yesterday" or "on Monday" alone is both.
+    """
     since = as_of = None
     for phrase in _PHRASE.finditer(text):
         try:
@@ -53,8 +58,10 @@ def take_moments(text: str, now: datetime) -> Moments:
             raise PdsError(f'"{phrase["when"]}" is not a time that exists.') from None
         if phrase["since"] or phrase["period"]:
             since = start
-        else:
+        elif phrase["lead"] or phrase["before"] or not _NAMES_HAZARD.match(text, phrase.end()):
             as_of = start if phrase["before"] else start + length
+            if length and not phrase["before"] and (phrase["lead"] or "on").lower() == "on":
+                since = since or start
     rest = _PHRASE.sub(" ", text)
     if unread := _UNREAD.search(rest):
         raise PdsError(
@@ -72,7 +79,7 @@ def _period(words: str, now: datetime) -> tuple[datetime, timedelta]:
         start = stated if stated.tzinfo else stated.replace(tzinfo=now.tzinfo)
         return start, _A_DAY if len(words) == len("2013-11-10") else timedelta()
     if span := re.search(rf"\b{_SPAN}", words):
-        count = int(span[1]) if (span[1] or "").isdigit() else _NUMBERS.get(span[1], 1)
+        count = int(span[1]) if (span[1] or "").isdigit() else NUMBER_WORDS.get(span[1], 1)
         return now - timedelta(hours=count * _HOURS[span[2]]), timedelta()
     clock = re.search(_CLOCK, words)
     dated = re.sub(_CLOCK, "", words)

@@ -8,28 +8,33 @@ from typing import NamedTuple
 
 from pds_stream.belief import likelihoods as odds
 from pds_stream.belief import wording
-from pds_stream.belief.archive import Archive
+from pds_stream.belief.archive import WHOLE, Archive
 from pds_stream.belief.bkb.fusion import Fragment, fuse
 from pds_stream.belief.bkb.knowledge import BKB, INode, Rule
 from pds_stream.belief.bkb.reasoning import Reasoner
+from pds_stream.belief.hearings import Court
+from pds_stream.belief.incidents import country_of
 from pds_stream.belief.measures import (
     DAMAGE,
     DEAD,
     GRADES,
     NEED,
     RECOVERY,
+    RUINS,
     SERVICES,
+    gravity,
     is_broken,
     is_cumulative,
 )
 from pds_stream.belief.questions import Test
-from pds_stream.belief.voices import Hearing, Voice, halved, hours_between
+from pds_stream.belief.voices import HEDGED, Hearing, Voice, halved, hours_between
 from pds_stream.records.places import Place
 
 YES, NO = "yes", "no"
 BACKGROUND = "background"  # The source that stands for having no report.
 MAX_VOICES = 12  # The heaviest on each variable.
 _PARTS_HEARD = 6
+_TELLING_TOLL = 100
 _DAMAGE_LIFE_HOURS = 30 * 24  # How fast an unrenewed report gives way to "nobody knows".
 _SERVICE_LIFE_HOURS = 7 * 24
 _STALEST = {_DAMAGE_LIFE_HOURS: 0.25, _SERVICE_LIFE_HOURS: 0.1}
@@ -57,6 +62,7 @@ class Network:
         self.archive = archive
         self.incident = incident
         self.as_of = as_of
+        self.court = Court(archive, incident, as_of)
         self.now = min(now, as_of or now)
         self.sources: dict[str, dict[str, Heard]] = {}
         self.states: dict[str, tuple[str, ...]] = {}
@@ -87,8 +93,22 @@ class Network:
     def hear(self, place: Place | None, measure: str) -> Hearing:
         key = (place.id if place else "", measure)
         if key not in self._hearings:
-            self._hearings[key] = self.archive.hear(self.incident, place, measure, self.as_of)
+            self._hearings[key] = self.court.hear(place, measure)
         return self._hearings[key]
+
+    def outgrown(self, place: Place | None, measure: str) -> tuple[Voice, Voice] | None:
+        """The nation's count when a place's was made and now, if it has at least doubled since."""
+        lead, country = self.hear(place, measure).lead, self.archive.country(self.incident)
+        if not (lead and place and country and is_cumulative(measure)):
+            return None
+        old = hours_between(lead.time, self.now) > self.archive.settings.half_life_hours
+        if not old or place.id == country.id or country_of(place) != country.id:
+            return None
+        now = self.hear(country, measure).lead
+        if now is None or now.via or now.value < 2 * lead.value:
+            return None
+        then = self.court._replace(as_of=lead.time).hear_own(WHOLE, measure).lead
+        return (then, now) if then and 0 < 2 * max(then.value, lead.value) <= now.value else None
 
     def label(self, place: Place | None) -> str:
         """The place's name, numbered if another place in this answer shares it."""
@@ -125,12 +145,12 @@ class Network:
         hearing = self.hear(place, measure)
         # Ageing orders the voices; it does not make the best of them less than it was.
         scale = max(1.0, hearing.lead.trust / 2 / hearing.lead.weight) if hearing.lead else 1.0
+        growth = 1.0
+        if hearing.lead and (totals := self.outgrown(place, measure)):
+            growth = totals[1].value / max(totals[0].value, hearing.lead.value)
         for voice in _heaviest(hearing):
-            days = (
-                max(0.0, hours_between(self.archive.incidents[self.incident].first, voice.time))
-                / 24
-            )
-            row = odds.count_said(voice, edges, is_cumulative(measure), days)
+            hours = hours_between(self.archive.incidents[self.incident].first, voice.time)
+            row = odds.count_said(voice, edges, is_cumulative(measure), max(0, hours) / 24, growth)
             self._add_voice(variable, Heard(voice, measure, place), voice.weight * scale, row)
         return variable
 
@@ -150,7 +170,8 @@ class Network:
                 for state, low in zip(self.states[dead], self.bins[dead], strict=True)
             }
             # Many deaths prove much; few may only mean that the counting has just begun.
-            weight = toll.trust * (1 if toll.value >= 100 else 0.3) * (0.5 if toll.estimated else 1)
+            weight = toll.trust * (1 if toll.value >= _TELLING_TOLL else 0.3)
+            weight *= HEDGED if toll.estimated else 1
             weight *= self._freshness(toll, _DAMAGE_LIFE_HOURS)
             self._add_rows(variable, "the death toll", weight, rows)
             self.sources.setdefault(variable, {})["the death toll"] = Heard(toll, DEAD, place)
@@ -237,9 +258,10 @@ class Network:
         for voice in _heaviest(self.hear(place, DAMAGE)):
             if row := odds.DAMAGE_SAID.get(voice.said.level or ""):
                 yield Heard(voice, DAMAGE, place), voice.weight, row
-        if lead := self.hear(place, "houses_destroyed").lead:
-            row = odds.damage_given("houses_destroyed", lead.value)
-            yield Heard(lead, "houses_destroyed", place), lead.trust / 2, row
+        for ruins in RUINS:
+            if lead := self.hear(place, ruins).lead:
+                weight = lead.trust * (1 if gravity(ruins, lead.value) >= _TELLING_TOLL else 0.5)
+                yield Heard(lead, ruins, place), weight, odds.damage_given(ruins, lead.value)
         if lead := self.hear(place, RECOVERY).lead:
             yield Heard(lead, RECOVERY, place), lead.weight / 2, odds.DAMAGE_IF_RECOVERING
         for service in SERVICES:

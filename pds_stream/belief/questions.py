@@ -23,7 +23,7 @@ FORMS = (
     "What is the situation in Palo?",
     "[damage, ?, place=Tacloban, dead>1000]",
 )
-_PARTICULARS = ("place=", "within=", "incident=", "since=", "as_of=")
+_PARTICULARS = ("place=", "within=", "origin=", "incident=", "since=", "as_of=")
 
 
 class Test(Struct, frozen=True):
@@ -53,6 +53,8 @@ class Test(Struct, frozen=True):
             return f"{'more than' if more else 'at least'} {self.low - more:,} {noun}"
         if not self.low:
             return f"fewer than {self.high + 1:,} {noun}" if self.high else f"no {noun}"
+        if self.low == self.high:
+            return f"exactly {self.low:,} {noun}"
         return f"{self.low:,} to {self.high:,} {noun}"
 
     def admits(self, value: float) -> bool:
@@ -64,7 +66,8 @@ class Question(Struct, frozen=True, kw_only=True):
 
     `strangers` are words that look like names but match no place or incident, and `unused` the
     parts of a vector that the memory has no variable for. A ranking is `yes_no` when it asks
-    whether the first place leads.
+    whether the first place leads. `also` holds further counts to give, or the only ones whose
+    change is asked for.
     """
 
     form: Form
@@ -78,6 +81,7 @@ class Question(Struct, frozen=True, kw_only=True):
     yes_no: bool = False
     incident: str | None = None
     hazard: str | None = None
+    origin: str | None = None
     since: datetime | None = None
     as_of: datetime | None = None
     strangers: tuple[str, ...] = ()
@@ -103,6 +107,7 @@ class Question(Struct, frozen=True, kw_only=True):
             *(("place", place.name) for place in self.places),
             ("within", self.within and self.within.name),
             ("kind", self.kind),
+            ("origin", self.origin),
             ("incident", self.incident),
             ("since", self.since and self.since.isoformat(timespec="seconds")),
             ("as_of", self.as_of and self.as_of.isoformat(timespec="seconds")),

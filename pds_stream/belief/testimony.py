@@ -8,7 +8,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from pds_stream.belief.origins import origin_of
-from pds_stream.records.claims import Bound, Claim, Status
+from pds_stream.records.claims import Bound, Status
 from pds_stream.records.readings import Report
 from pds_stream.settings.belief import BeliefSettings
 
@@ -37,7 +37,8 @@ class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
 
     Its words may say that it `corrects` an earlier figure, or that the count `rises`.
     It was `replaced` if a new version of its report, and no retraction, withdrew it.
-    A `partial` count, such as "12 more" or "9 children", shows only that the total is no lower.
+    A `partial` count, such as "12 more" or "9 children", shows only that the total is no lower;
+    the first of those is an `increment`.
     An `episodic` one is told as a single happening, such as "two died when a wall fell".
     """
 
@@ -66,6 +67,7 @@ class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
     withdrawn: datetime | None = None
     replaced: bool = False
     episodic: bool = False
+    increment: bool = False
 
     @property
     def figure(self) -> float | str | None:
@@ -80,7 +82,7 @@ class Testimony(Struct, frozen=True, kw_only=True, array_like=True):
 
 
 def testify(report: Report, position: int, sequence: int, settings: BeliefSettings) -> Testimony:
-    claim: Claim = report.reading.claims[position]
+    claim = report.reading.claims[position]
     origin = origin_of(claim, report.source, settings)
     unheard_of = claim.value == 0 and claim.bound == "at_least"  # "No reports of deaths yet."
     some = claim.increment or claim.local or bool(claim.among or claim.subgroup)
@@ -110,6 +112,7 @@ def testify(report: Report, position: int, sequence: int, settings: BeliefSettin
         combined=claim.combined,
         words=claim.words[:MAX_WORDS],
         episodic=bool(_NARRATES.search(claim.words)) and not _TOTALS.search(claim.words),
+        increment=claim.increment,
     )
 
 

@@ -13,6 +13,7 @@ from pds_stream.belief.english import PLACE, read_english, strangers, unknown_wo
 from pds_stream.belief.incidents import HAZARD, aliases, hazards_in
 from pds_stream.belief.measures import DAMAGE
 from pds_stream.belief.moments import take_moments
+from pds_stream.belief.origins import is_anybody
 from pds_stream.belief.questions import FORMS, Question
 from pds_stream.belief.vectors import read_vector
 from pds_stream.belief.vocabulary import Vocabulary
@@ -22,7 +23,12 @@ from pds_stream.records.places import Place, PlaceMention
 MAX_QUESTION_CHARACTERS = 2_000
 MAX_PLACES = 6
 _INCIDENTS_NAMED = 50  # The latest ones can be named in words, and any by its id in a vector.
-_ASIDE = re.compile(r"\baccording to [^,?]*", re.IGNORECASE)
+_ORIGIN = re.compile(
+    r"\b(?:according to |origin ?= ?)(?:the )?([^,?\]]+?)"
+    r"(?=[,?\]]|\.?$| (?:in|at|on|as|since|how|what|which|where|is|are|has|have|did|does)\b)",
+    re.IGNORECASE,
+)
+_ANY_ORIGIN = re.compile(r"\b(latest|reports?|figures|data|you|official)\b", re.IGNORECASE)
 _EXCLUDING = re.compile(
     r"\b(outside|except|excluding|besides|other than|apart from|not counting|not in)"
     rf"(?: of| for| in)?(?: the)? {PLACE}",
@@ -45,8 +51,10 @@ def understand(
     if len(text) > MAX_QUESTION_CHARACTERS:
         raise PdsError(f"A question can have up to {MAX_QUESTION_CHARACTERS:,} characters.")
     tidy = " ".join(text.replace("’", "'").replace(PLACE, " ").split())
-    since, as_of, rest = take_moments(_ASIDE.sub(" ", tidy), now)
-    hazard = next(iter(hazards_in(rest)), None)
+    since, as_of, rest = take_moments(_ORIGIN.sub(" ", tidy), now)
+    named = (name for name in _ORIGIN.findall(tidy) if not _ANY_ORIGIN.search(name))
+    origin = next((name for name in named if not is_anybody(name)), None)
+    hazards = hazards_in(rest)
     incident, rest = _take_incident(rest, archive, unknown_words(rest, vocabulary))
     is_vector = rest.lstrip().startswith("[")
     rest = " ".join((rest if is_vector else HAZARD.sub(" ", rest)).split())
@@ -71,13 +79,16 @@ def understand(
             'Any can end with a time, such as "as of 10 November 06:00".'
         )
     if len(places) > MAX_PLACES:
-        named = wording.listed(place.name for place in places)
-        raise PdsError(f"A question can name up to {MAX_PLACES} places, and this has {named}.")
+        listed = wording.listed(place.name for place in places)
+        raise PdsError(f"A question can name up to {MAX_PLACES} places, and this has {listed}.")
+    if question.form in ("worst", "least") and len(hazards) > 1 and not places:
+        question = structs.replace(question, kind="incident")
     return structs.replace(
         question,
         incident=incident,
-        hazard=hazard,
-        since=since.astimezone(UTC) if since and question.form == "change" else None,
+        hazard=next(iter(hazards), None),
+        origin=origin,
+        since=since.astimezone(UTC) if since and question.form in ("change", "count") else None,
         as_of=as_of.astimezone(UTC) if as_of else None,
         strangers=tuple(unknown),
     )

@@ -53,7 +53,7 @@ def read_vector(text: str, places: Sequence[Place], vocabulary: Vocabulary) -> Q
     question = Question(
         form=form,
         measure=measure,
-        also=tuple(filter(vocabulary.is_count, targets[1:])) if form == "count" else (),
+        also=tuple(filter(vocabulary.is_count, targets[1:])) if form in ("count", "change") else (),
         test=asked,
         given=tuple(test for _, test in tests),
         places=tuple(places),

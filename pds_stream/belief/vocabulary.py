@@ -1,11 +1,13 @@
-"""The words with which questions name measures, levels and thresholds."""
+"""The words with which questions name measures and levels."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from pds_stream.belief.measures import DAMAGE, DEAD, FAMILIES, NEED, RECOVERY, SERVICES
+from pds_stream.belief.measures import DAMAGE, DEAD, FAMILIES, GRADES, NEED, RECOVERY, SERVICES
 from pds_stream.belief.questions import Test
+from pds_stream.belief.thresholds import THRESHOLD, count_test, is_figure, opposite
+from pds_stream.errors import PdsError
 
 
 def words(pattern: str) -> re.Pattern[str]:
@@ -64,6 +66,8 @@ _WORKING = words(
     "|restored|back|running|up|available|accessible|functioning|land|reachable"
 )
 _NEGATION = words(r"(?<!or )not|no longer|no")
+_NOT = words(r"(?<!or )not|never|no longer")
+_NONE_OF = re.compile(r"\b(?:no|without(?: any)?) (?:(?:reported|confirmed|known|people) )?$")
 _SEVERE = words(
     "severe(?:ly)?|badly|heav(?:y|ily)|serious(?:ly)?|hard|destroyed|devastated|ruins|wrecked"
     "|catastrophic|major|bad"
@@ -71,20 +75,6 @@ _SEVERE = words(
 _LIGHT = words(
     "light(?:ly)?|minor|slight(?:ly)?|undamaged|recovered|rebuilt|repaired|back to normal"
 )
-_NUMBER = (
-    r"(?P<digits>\d{1,12}(?:[, ]\d{3}){0,3}(?:\.\d+)?|an?(?= [htm])|one|two|three|five|ten|twenty"
-    r"|fifty) ?(?P<scale>k\b|m\b|hundred|thousand|million)?"
-)
-THRESHOLD = re.compile(
-    r"(?:(?P<least>\bat least|\bno (?:fewer|less) than|\breach(?:ed)?|>=)"
-    r"|(?P<most>\bat most|\bno more than|\bup to|<=)"
-    r"|(?P<above>\b(?:more|greater|higher) than|\bover|\babove|\bexceed\w*|\b(?:sur)?pass\w*"
-    r"|\btop(?:ped|s)|>)"
-    r"|(?P<below>\b(?:fewer|less|lower) than|\bunder|\bbelow|<))?"
-    rf" ?\b{_NUMBER}(?P<plus>\+| or more)?(?![\w.]\w)"
-)
-_VALUES = {"two": 2, "three": 3, "five": 5, "ten": 10, "twenty": 20, "fifty": 50}
-_SCALES = {"hundred": 100, "k": 1000, "thousand": 1000, "m": 10**6, "million": 10**6}
 _PATTERNS = {name: words(pattern) for name, pattern in (_COUNTS | _CONDITIONS).items()}
 _NEED_PATTERNS = {name: words(pattern) for name, pattern in _NEEDS.items()}
 KNOWN = words(
@@ -141,27 +131,37 @@ class Vocabulary:
         """What the text requires: each threshold of its nearest count, then any condition."""
         named = self.measures(text)
         counts = [n for n in named if n.is_count]
-        for match in THRESHOLD.finditer(text):
-            if counts and (
-                match["digits"][0].isdigit()
-                or match.lastgroup != "digits"
-                or match[0].strip() != match["digits"]
-            ):
-                after = [n for n in counts if 0 <= n.start - match.end() < 25]
-                nearest = min(after or counts, key=lambda n: abs(n.start - match.end()))
-                yield _count_test(nearest.measure, match)
         conditions = [n.measure for n in named if not n.is_count]
+        if counts:
+            yield from _count_tests(text, counts, alone=not (conditions or NEEDING.search(text)))
         if NEEDING.search(text) and (items := needs_in(text)):
             yield Test(NEED, (items[0],))
         elif conditions:
-            yield level_test(min(conditions, key=lambda measure: measure == DAMAGE), text)
+            yield _level_test(min(conditions, key=lambda measure: measure == DAMAGE), text)
+
+
+def _count_tests(text: str, counts: Sequence[Named], alone: bool) -> Iterator[Test]:
+    """A "not" is taken to be about a count only if the count is `alone` in the text."""
+    figures = list(filter(is_figure, THRESHOLD.finditer(text)))
+    for match in figures:
+        after = [n for n in counts if 0 <= n.start - match.end() < 25]
+        nearest = min(after or counts, key=lambda n: abs(n.start - match.end()))
+        test = count_test(nearest.measure, match)
+        meant = opposite(test) if alone and _NOT.search(text) else test
+        if meant is None:
+            raise PdsError(f'Ask whether there are {test.words}, without the "not".')
+        yield meant
+    if not figures:
+        for named in counts:
+            if _NONE_OF.search(text[: named.start]) or (alone and _NOT.search(text)):
+                yield Test(named.measure, high=0)
 
 
 def needs_in(text: str) -> list[str]:
     return [need for need, pattern in _NEED_PATTERNS.items() if pattern.search(text)]
 
 
-def level_test(measure: str, text: str) -> Test:
+def _level_test(measure: str, text: str) -> Test:
     negated = bool(_NEGATION.search(text))
     if measure in SERVICES:
         return Test(measure, (SERVICES[measure][bool(_BROKEN.search(text)) != negated],))
@@ -175,17 +175,4 @@ def level_test(measure: str, text: str) -> Test:
         levels = {"moderate"}
     else:
         levels = {"severe"} if _SEVERE.search(text) else {"moderate", "severe"}
-    return Test(
-        DAMAGE, tuple(sorted({"light", "moderate", "severe"} - levels if negated else levels))
-    )
-
-
-def _count_test(measure: str, match: re.Match[str]) -> Test:
-    digits = re.sub("[, ]", "", match["digits"])
-    base = float(digits) if digits[0].isdigit() else _VALUES.get(digits, 1)
-    value = round(base * _SCALES.get(match["scale"], 1))
-    if match["above"] or match["least"] or match["plus"]:
-        return Test(measure, low=max(1, value + bool(match["above"])))
-    if match["below"] or match["most"]:
-        return Test(measure, high=max(0, value - bool(match["below"])))
-    return Test(measure, low=value - value // 20, high=value + value // 20)
+    return Test(DAMAGE, tuple(sorted({*GRADES} - levels if negated else levels)))

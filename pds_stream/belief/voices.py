@@ -9,6 +9,7 @@ from pds_stream.settings.belief import BeliefSettings
 
 DENIED, WITHDRAWN = "denied", "withdrawn"
 HEDGED = 0.5  # What is left of a claim's weight when it is an estimate.
+COMPARABLE = 0.65  # The share of another's trust that puts a voice on a par with it.
 _CONFIRMATION = 1 / 3  # What each further unnamed witness adds: four weigh as much as one named.
 _SAME_FIGURE = 0.02
 
@@ -167,7 +168,7 @@ def _withdraw_echoes(said: Testimony, voices: Sequence[Voice]) -> None:
     if said.speaker is None or not said.value:
         return
     for voice in voices:
-        quotes = voice.said.speaker is None or voice.said.speaker in said.speaker
+        quotes = {*(voice.said.speaker or "").split()} <= {*said.speaker.split()}
         followed = voice.value == said.value and voice.witnesses[0].when > said.when
         if followed and quotes and not voice.said.firsthand:
             voice.discount(0, WITHDRAWN)

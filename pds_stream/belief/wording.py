@@ -11,7 +11,7 @@ from pds_stream.records.places import Place
 
 _BOUNDS = {"at_least": "at least ", "at_most": "up to ", "about": "about "}
 _TAKES_THE = re.compile(r"^(United |(Philippines|Visayas|Netherlands|Bahamas|Maldives)$)| Islands$")
-_VAGUE = (
+VAGUE = (
     (2e6, "millions"),
     (2e5, "hundreds of thousands"),
     (2e4, "tens of thousands"),
@@ -79,7 +79,7 @@ def figure(voice: Voice) -> str:
     if said.partial and not voice.value:
         return "no reports of"
     if said.vague:
-        return next(word for least, word in _VAGUE if voice.value >= least)
+        return next(word for least, word in VAGUE if voice.value >= least)
     if voice.via:
         return f"{'perhaps' if voice.estimated else 'at least'} {number(voice.value)}"
     if said.bound == "range" and said.high:
@@ -102,15 +102,27 @@ def says(voice: Voice, measure: str) -> str:
     return f"{figure(voice)} {noun(measure)}{' or destroyed' if voice.said.combined else ''}"
 
 
-def credit(voice: Voice, zone: tzinfo) -> str:
-    """Whose word it is, of when, and how firm."""
+def attributed(voice: Voice, zone: tzinfo) -> str:
     reports = len(voice.documents)
     crowd = "an unattributed report" if reports == 1 else f"{reports} unattributed reports"
+    return signed(voice.said.origin or crowd, voice.time, zone)
+
+
+def credit(voice: Voice, zone: tzinfo) -> str:
+    """Whose word it is, of when, and how firm."""
     parts = [
         f"the figure for {voice.via}" if voice.via and voice.said.value is not None else "",
         f"said of {voice.via}" if voice.via and voice.said.value is None else "",
         "unconfirmed" if voice.estimated else "",
         "a part of the total" if voice.said.partial and voice.value and not voice.estimated else "",
-        signed(voice.said.origin or crowd, voice.time, zone),
+        attributed(voice, zone),
     ]
     return "; ".join(filter(None, parts))
+
+
+def quoted(voice: Voice, measure: str, zone: tzinfo) -> str:
+    return f"{says(voice, measure)} ({credit(voice, zone)})"
+
+
+def placed(voice: Voice, measure: str, place: Place | None, zone: tzinfo) -> str:
+    return f"{says(voice, measure)} {where(place)} ({credit(voice, zone)})"

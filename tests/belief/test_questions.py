@@ -15,8 +15,14 @@ PHRASINGS = {
         "What’s Tacloban's death toll?",
         "Number of fatalities in Tacloban, Leyte",
         "Could you tell me how many lost their lives at Tacloban?",
-        "Deaths in Tacloban according to the police",
+        "Deaths in Tacloban according to the latest reports",
+        "How many died in Tacloban in Friday's typhoon?",
         "[dead, ?, Tacloban]",
+    ),
+    "dead, ?, place=Tacloban, origin=police": (
+        "Deaths in Tacloban according to the police",
+        "According to police how many died in Tacloban?",
+        "How many died according to the police in Tacloban?",
     ),
     "dead, ?": (
         "What is the national death toll from Haiyan?",
@@ -68,11 +74,28 @@ PHRASINGS = {
     "power=off, ?, place=Ormoc": ("Is Ormoc still without power?", "Isn't the power out in Ormoc?"),
     "dead>999, ?, place=Tacloban": ("Did at least 1,000 die in Tacloban?",),
     "dead>0, ?, place=Ormoc": ("Did anyone die in Ormoc?",),
+    "dead<1, ?, place=Ormoc": ("Were there no deaths in Ormoc?", "Did nobody die in Ormoc?"),
+    "dead>1999, ?, place=Ormoc": ("Did thousands die in Ormoc?",),
+    "dead>23, ?": ("Did at least two dozen die?", "Have 24 or more died?"),
+    "dead=50..100, ?": ("Did between 50 and 100 people die?", "Are 50-100 dead?"),
+    "displaced=1000000..2000000, ?": ("Are 1 to 2 million displaced?",),
+    "dead=100..100, ?": ("Have exactly 100 died?",),
+    "which dead<1, ?": ("Which places have no deaths?",),
+    "which dead<101, ?": (
+        "Which places do not have more than 100 dead?",
+        "Which places have 100 or fewer dead?",
+    ),
+    "change, ?, dead": ("Is the death toll rising?",),
     "which road=closed, ?": ("Where are roads blocked?", "Which places are cut off?"),
     "which dead<100, ?, kind=town": ("Which towns have fewer than 100 dead?",),
     "which need=water, ?": ("Where is water needed?", "Who is short of water?"),
     "need, ?": ("What is needed where?",),
-    "need, ?, place=Ormoc": ("What does Ormoc need?", "What are the most urgent needs in Ormoc?"),
+    "need, ?, place=Ormoc": (
+        "What does Ormoc need?",
+        "What are the most urgent needs in Ormoc?",
+        "How many tents are needed in Ormoc?",
+        "Does Ormoc need food or water?",
+    ),
     "need=food, ?, place=Ormoc": ("Does Ormoc need food?",),
     "change, ?": ("What's new?", "Any updates?"),
     "situation, ?, place=Ormoc": ("What do we know about Ormoc?", "Ormoc?"),
@@ -149,6 +172,8 @@ def test_the_papers_own_vector_says_what_it_leaves_out(informed):
         "Which is worse, Guiuan or Palo?",
         "Is the port in Tacloban open?",
         "Does Tacloban need fuel?",
+        "Is the hospital in Tacloban damaged?",
+        "Which is worse, the earthquake or the typhoon?",
         "[dead, ?, incident=other]",
     ],
 )
@@ -162,6 +187,20 @@ def test_no_evidence_gives_unknown(informed, text):
 def test_a_question_that_is_not_understood_gets_the_forms(informed, text):
     answer = informed.ask(text)
     assert answer.understood is None and all(form in answer.text for form in FORMS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Does Ormoc have power and water?",
+        "Are there more dead than injured?",
+        "Are over 100 dead and over 100 missing in Tacloban?",
+        "Which places have no power or water?",
+    ],
+)
+def test_two_matters_get_no_verdict_on_the_first_alone(informed, text):
+    answer = informed.ask(text)
+    assert not answer.ranking and "one at a time" in answer.text
 
 
 def test_every_form_that_is_offered_is_understood(informed, new_desk):
@@ -181,6 +220,10 @@ def test_every_form_that_is_offered_is_understood(informed, new_desk):
         ("since yesterday", "2013-11-13 00:00", None),
         ("in the last 6 hours", "2013-11-14 03:00", None),
         ("since 9 November until 2013-11-11", "2013-11-09 00:00", "2013-11-11 23:59"),
+        ("ten days ago", None, "2013-11-04 09:00"),
+        ("yesterday", "2013-11-13 00:00", "2013-11-13 23:59"),
+        ("between 9 Nov and 10 Nov", "2013-11-09 00:00", "2013-11-10 23:59"),
+        ("in yesterday's earthquake", None, None),
         ("if 10 may have died", None, None),
     ],
 )

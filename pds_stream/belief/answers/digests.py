@@ -5,9 +5,11 @@ from datetime import timedelta, tzinfo
 from itertools import islice
 
 from pds_stream.belief import wording
+from pds_stream.belief.answers.candidates import searched
 from pds_stream.belief.answers.verdicts import Verdict
 from pds_stream.belief.archive import WHOLE
 from pds_stream.belief.beliefs import aged, change_between, sum_up
+from pds_stream.belief.hearings import Court
 from pds_stream.belief.measures import DAMAGE, reading_order
 from pds_stream.belief.network import Network
 from pds_stream.belief.questions import Question
@@ -28,7 +30,9 @@ def what_changed(network: Network, question: Question, zone: tzinfo) -> Verdict:
     moves = []
     for place, measure in islice(_lately_touched(network, question), MAX_SUBJECTS_COMPARED):
         before, after = (
-            sum_up(archive.hear(incident, place, measure, time), incident, place, measure, zone)
+            sum_up(
+                Court(archive, incident, time).hear(place, measure), incident, place, measure, zone
+            )
             for time in (since, network.as_of)
         )
         either = after or before
@@ -39,7 +43,8 @@ def what_changed(network: Network, question: Question, zone: tzinfo) -> Verdict:
     moves.sort(key=lambda move: -move[0])
     when = wording.moment(since, zone)
     if not moves:
-        return Verdict(f"No belief has changed since {when}.")
+        about = f" about {wording.listed(map(wording.noun, question.also), 'or')}"
+        return Verdict(f"No belief{about if question.also else ''} has changed since {when}.")
     lines = [_move(before, after) for _, before, after in moves[:MAX_LINES]]
     rest = f" And {len(moves) - MAX_LINES} smaller changes." if len(moves) > MAX_LINES else ""
     shown = [after for _, _, after in moves[:MAX_LINES] if after]
@@ -60,8 +65,7 @@ def situation(network: Network, question: Question, zone: tzinfo) -> Verdict:
     summed = (sum_up(network.hear(p, m), incident, p, m, zone) for p, m in dict.fromkeys(subjects))
     beliefs = list(islice(filter(None, summed), MAX_LINES))
     if not beliefs:
-        named = wording.listed((place.name for place in question.places), "or") or "any place"
-        return Verdict(f"Unknown: no report speaks of {named}.")
+        return Verdict(f"Unknown: no report speaks of {searched(question)}.")
     return _digest(" ".join(aged(belief, network.now).text for belief in beliefs), beliefs)
 
 
@@ -76,7 +80,8 @@ def _lately_touched(network: Network, question: Question) -> Iterator[Subject]:
         place = file.place or archive.country(incident)
         key = (archive.subject_id(incident, place), file.measure)
         inside = WHOLE in ids or ids.intersection((key[0], *(place.within if place else ())))
-        if file.incident == incident and inside and key not in seen:
+        asked = not question.also or file.measure in question.also
+        if file.incident == incident and inside and asked and key not in seen:
             seen.add(key)
             yield place, file.measure
 

@@ -5,18 +5,18 @@ from datetime import tzinfo
 from itertools import accumulate
 
 from pds_stream.belief import wording
-from pds_stream.belief.answers.verdicts import Verdict, cite, quoted, ranked, set_aside, unknown
+from pds_stream.belief.answers import caveats
+from pds_stream.belief.answers.verdicts import Verdict, cite, ranked, set_aside, unknown
 from pds_stream.belief.archive import WHOLE
 from pds_stream.belief.beliefs import rivals
 from pds_stream.belief.bkb.fusion import source_of
-from pds_stream.belief.measures import DEAD, FAMILIES
 from pds_stream.belief.network import Network
 from pds_stream.belief.questions import Question
 from pds_stream.belief.voices import DENIED, WITHDRAWN, Voice
 from pds_stream.records.places import Place
 
 _TAIL = 0.1
-_MULTIPLES = (0.1, 0.25, 0.5, 0.75, 0.9, 1.1, 1.25, 1.5, 2, 3, 5, 10)
+_MULTIPLES = (0.1, 0.25, 0.5, 0.75, 0.9, 1.1, 1.25, 1.5, 2, 3, 5, 10, 30, 100)
 _RIVALS_NAMED = 3
 
 
@@ -26,6 +26,15 @@ def how_many(network: Network, question: Question, zone: tzinfo) -> Verdict:
     for place, measure in subjects:
         _add_count(network, place, measure)
     verdicts = [_figure(network, place, measure, zone) for place, measure in subjects]
+    for (place, measure), verdict in zip(subjects, verdicts, strict=True):
+        if verdict.estimate is not None and question.origin:
+            own = caveats.by_origin(network, place, measure, question.origin, zone)
+            verdict.text = own + verdict.text
+        if verdict.estimate is not None and question.since:
+            verdict.text += caveats.as_it_stood(network, place, measure, question.since, zone)
+        verdict.text += caveats.counted_apart(network, place, measure, zone)
+        if place and not question.places:
+            verdict.text += caveats.elsewhere(network, place, measure, zone)
     if len(verdicts) == 1:
         return verdicts[0]
     return Verdict(
@@ -36,9 +45,7 @@ def how_many(network: Network, question: Question, zone: tzinfo) -> Verdict:
 
 
 def _extent(network: Network, measure: str) -> Place | None:
-    archive, incident, as_of = network.archive, network.incident, network.as_of
-    whole = archive.hear_own(incident, WHOLE, measure, as_of)
-    return archive.extent(incident, measure, whole, as_of)
+    return network.court.extent(measure, network.court.hear_own(WHOLE, measure))
 
 
 def _add_count(network: Network, place: Place | None, measure: str) -> None:
@@ -58,9 +65,7 @@ def _figure(network: Network, place: Place | None, measure: str, zone: tzinfo) -
     hearing = network.hear(place, measure)
     lead = hearing.lead
     if lead is None or lead.said.value is None:
-        verdict = unknown(network, place, measure, zone)
-        verdict.text += _in_other_units(network, place, measure, zone)
-        return verdict
+        return unknown(network, place, measure, zone)
     variable = network.count(place, measure)
     low, high, covered = _interval(network, variable, lead)
     shares = network.reasoner.update(source_of(variable)).probabilities
@@ -70,7 +75,7 @@ def _figure(network: Network, place: Place | None, measure: str, zone: tzinfo) -
         citations.append(cite(heard, abs(value - lead.value) <= 0.05 * lead.value, shares[name]))
         figures[wording.number(value)] = figures.get(wording.number(value), 0.0) + shares[name]
 
-    text = f"{wording.says(lead, measure)} {wording.where(place)} ({wording.credit(lead, zone)})"
+    text = wording.placed(lead, measure, place, zone)
     span = f"{wording.number(low)} to {wording.number(high)}" if high > low else "exact"
     text = f"{wording.sentence(text)} Likely {span} ({wording.percent(covered)})."
     others = rivals(hearing)[:_RIVALS_NAMED]
@@ -86,7 +91,7 @@ def _figure(network: Network, place: Place | None, measure: str, zone: tzinfo) -
     doubt = 1 - (low + 1) / (high + 1)
     order = ranked(figures)
     return Verdict(
-        text + _in_other_units(network, place, measure, zone),
+        text + caveats.out_of_date(network, place, measure, lead, zone),
         ranking=sorted(order, key=lambda entry: entry.label != wording.number(lead.value))[:5],
         estimate=lead.value,
         low=low,
@@ -108,11 +113,3 @@ def _interval(network: Network, variable: str, lead: Voice) -> tuple[float, floa
     last = next(index for index, total in enumerate(reached) if total >= 1 - _TAIL)
     last = max(own, min(last, len(starts) - 2))
     return float(starts[first]), float(starts[last + 1] - 1), sum(masses[first : last + 1])
-
-
-def _in_other_units(network: Network, place: Place | None, measure: str, zone: tzinfo) -> str:
-    """Families are never turned into people, nor people into families."""
-    other = measure.removeprefix(FAMILIES) if measure.startswith(FAMILIES) else FAMILIES + measure
-    other = "casualties" if measure == DEAD and not network.hear(place, DEAD).lead else other
-    lead = network.hear(place, other).lead
-    return f" Counted apart: {quoted(lead, other, zone)}." if lead else ""

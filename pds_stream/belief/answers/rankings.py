@@ -1,11 +1,12 @@
-"""Which is worse: a knock-out between places, written as rules of the BKB."""
+"""Which is worse: who competes, who leads, and on what grounds."""
 
 from collections.abc import Sequence
 from datetime import tzinfo
 from itertools import islice
 
 from pds_stream.belief import wording
-from pds_stream.belief.answers.states import candidates, has_bearing
+from pds_stream.belief.answers.candidates import candidates, has_bearing, searched
+from pds_stream.belief.answers.knockout import leader_among
 from pds_stream.belief.answers.verdicts import (
     SETTLED,
     SILENCE,
@@ -17,7 +18,7 @@ from pds_stream.belief.answers.verdicts import (
 )
 from pds_stream.belief.beliefs import grade_and_toll
 from pds_stream.belief.bkb.reasoning import Evidence
-from pds_stream.belief.measures import DAMAGE, DEAD, GRADES
+from pds_stream.belief.measures import DAMAGE, DEAD
 from pds_stream.belief.network import NO, YES, Network
 from pds_stream.belief.questions import Question
 from pds_stream.records.findings import Citation, Ranked
@@ -26,7 +27,6 @@ from pds_stream.records.places import Place
 MAX_RANKED = 5  # Of the places that a question does not name.
 SHORTLIST = 12
 _CLOSE = 0.05
-_CLOSELY_COMPARED = 3  # Among more places, tolls part only the severely hit, to keep the BKB small.
 _SEVERITY_STEP = 0.5  # A town this near its province in severity, or
 _SHARE_OF_WHOLE = 1 / 4  # with this much of its count, stands for it.
 
@@ -42,17 +42,17 @@ def rank(network: Network, question: Question, zone: tzinfo) -> Verdict:
     gaps = {wording.asking(measure, p, SILENCE): 1.0 for p in silent}
     if len(silent) == len(places):
         if not chances or not asked:
-            named = wording.listed((place.name for place in places), "or") or "any place"
             what = wording.listed(map(wording.noun, dict.fromkeys(question.measures)))
-            return Verdict(f"Unknown: no report speaks of {what} in {named}.", gaps=gaps)
+            return Verdict(
+                f"Unknown: no report speaks of {what} in {searched(question)}.", gaps=gaps
+            )
         nearest = max(chances, key=chances.__getitem__)
         odds = wording.percent(chances[nearest])
         return Verdict(
             f"No place is likely to have {asked}; the nearest is {nearest.name} ({odds})."
         )
 
-    scales = _scales(network, places, measure)
-    answer = _knock_out(network, places, scales, least)
+    answer = leader_among(network, places, measure, least)
     given: Evidence = {network.test(p, test): YES for p in places for test in question.given}
     ranking = ranked(network.reasoner.update(answer, given).probabilities)
     by_label = {network.label(place): place for place in places}
@@ -140,123 +140,6 @@ def _score(network: Network, place: Place, measure: str) -> float:
         return lead.value if lead else 0.0
     toll = network.hear(place, DEAD).lead
     return grade_and_toll(lead.said.level if lead else None, toll.value if toll else 0.0)
-
-
-def _scales(network: Network, places: Sequence[Place], measure: str) -> list[tuple[str, list[int]]]:
-    """For each place a variable, and the height of each of its states on a common scale."""
-    counted = DEAD if measure == DAMAGE else measure
-    leads = (network.hear(place, counted).lead for place in places)
-    steps = sorted({round(lead.value) for lead in leads if lead and lead.value >= 1})
-    network.cut(counted, steps)
-
-    def step(low: int) -> int:
-        return sum(low >= edge for edge in steps)
-
-    if measure != DAMAGE:
-        variables = [network.count(place, measure) for place in places]
-        return [(v, [step(low) for low in network.bins[v]]) for v in variables]
-    if not steps or len(places) == 1:
-        return [(network.damage(place), [0, 1, 2]) for place in places]
-    # Between places of one grade, the one with more dead is worse hit.
-    split = GRADES if len(places) <= _CLOSELY_COMPARED else GRADES[-1:]
-    rungs = {
-        grade: [grade, *(f"{grade}, {edge:,} or more dead" for edge in steps if grade in split)]
-        for grade in GRADES
-    }
-    states = [state for grade in GRADES for state in rungs[grade]]
-    scales = []
-    for place in places:
-        parents = (network.damage(place), dead := network.count(place, DEAD))
-        lows = dict(zip(network.states[dead], network.bins[dead], strict=True))
-
-        def harm(grade: str, toll: str, lows: dict[str, int] = lows) -> dict[str, float]:
-            return {rungs[grade][step(lows[toll]) if grade in split else 0]: 1.0}
-
-        variable = network.derive(f"harm ({network.label(place)})", states, parents, harm)
-        scales.append((variable, list(range(len(states)))))
-    return scales
-
-
-def _knock_out(
-    network: Network,
-    places: Sequence[Place],
-    scales: Sequence[tuple[str, list[int]]],
-    least: bool,
-) -> str:
-    """The variable for which place leads. Places that are level share the lead equally."""
-    labels = [network.label(place) for place in places]
-    title = "least" if least else "worst"
-    sign = -1 if least else 1
-    heights = [
-        dict(zip(network.states[variable], (sign * h for h in own), strict=True))
-        for variable, own in scales
-    ]
-    mark = scales[0][0]  # The variable for the best height so far, and how many places hold it.
-    marks = {state: (height, 1) for state, height in heights[0].items()}
-    if len(places) == 1:
-        return network.derive(title, labels, (mark,), lambda _: {labels[0]: 1.0})
-    leader = ""
-    for index in range(1, len(places)):
-        challenger, own = scales[index][0], heights[index]
-        options = (labels[index], "an earlier place" if leader else labels[0])
-        last = index == len(places) - 1
-        name = title if last else f"{title} of the first {index + 1}"
-        bout = _bout(
-            network,
-            f"{labels[index]} leads" if leader else name,
-            options,
-            mark,
-            marks,
-            challenger,
-            own,
-        )
-        if leader:
-            network.derive(
-                name,
-                labels[: index + 1],
-                (leader, bout),
-                lambda held, won, new=labels[index]: {new if won == new else held: 1.0},
-            )
-        leader = name
-        if not last:
-            mark, marks = _new_mark(
-                network, f"mark after {index + 1}", mark, marks, challenger, own
-            )
-    return leader
-
-
-Marks = dict[str, tuple[int, int]]
-
-
-def _bout(
-    network: Network,
-    name: str,
-    options: tuple[str, str],
-    mark: str,
-    marks: Marks,
-    challenger: str,
-    heights: dict[str, int],
-) -> str:
-    def outcome(held: str, state: str) -> dict[str, float]:
-        height, holders = marks[held]
-        wins = 1 / (holders + 1) if heights[state] == height else float(heights[state] > height)
-        return {options[0]: wins, options[1]: 1 - wins}
-
-    return network.derive(name, options, (mark, challenger), outcome)
-
-
-def _new_mark(
-    network: Network, name: str, mark: str, marks: Marks, challenger: str, heights: dict[str, int]
-) -> tuple[str, Marks]:
-    raised: Marks = {}
-    moves = {}
-    for held, (height, holders) in marks.items():
-        for state, own in heights.items():
-            after = (own, 1) if own > height else (height, holders + (own == height))
-            raised[label := f"step {abs(after[0])}, held by {after[1]}"] = after
-            moves[held, state] = {label: 1.0}
-    network.derive(name, list(raised), (mark, challenger), lambda *states: moves[states])
-    return name, raised
 
 
 def _examine(

@@ -1,18 +1,17 @@
 """Is it still so, how does it stand, which places are so, and what is needed where."""
 
-from collections.abc import Sequence
 from datetime import tzinfo
-from itertools import islice
 
 from msgspec import structs
 
 from pds_stream.belief import wording
+from pds_stream.belief.answers.candidates import MAX_CANDIDATES, candidates, has_bearing, searched
 from pds_stream.belief.answers.verdicts import (
     SETTLED,
     Verdict,
+    days_old,
     gap,
     grounds,
-    quoted,
     ranked,
     set_aside,
     unknown,
@@ -20,15 +19,12 @@ from pds_stream.belief.answers.verdicts import (
 )
 from pds_stream.belief.bkb.reasoning import Evidence
 from pds_stream.belief.conditions import shares
-from pds_stream.belief.measures import NEED, SERVICES
+from pds_stream.belief.measures import DAMAGE, NEED, SERVICES
 from pds_stream.belief.network import YES, Heard, Network
 from pds_stream.belief.questions import Question, Test
-from pds_stream.belief.voices import hours_between
 from pds_stream.records.places import Place
 
 MAX_LISTED = 10
-MAX_CANDIDATES = 40
-_OLD_NEWS_DAYS = 3
 
 
 def is_it_so(network: Network, question: Question, zone: tzinfo) -> Verdict:
@@ -43,7 +39,7 @@ def is_it_so(network: Network, question: Question, zone: tzinfo) -> Verdict:
         parts = structs.replace(question, places=(), within=place)
         return _by_part(network, parts, zone)
     if not (has_bearing(network, place, test) if test else network.knows(place, measure)):
-        return unknown(network, place, measure, zone)
+        return _unheard(network, place, measure, test, zone)
     variable = network.tested(place, test) if test else network.condition(place, measure)
     answer = network.test(place, test) if test else variable
     premises = [t for t in question.given if t.measure != measure]
@@ -65,15 +61,27 @@ def is_it_so(network: Network, question: Question, zone: tzinfo) -> Verdict:
     text = wording.sentence(text) + grounds(citations, zone)
     gaps = gap(measure, place, citations, sway) if best.probability < SETTLED else {}
     newest = max((c.time for c in citations if c.share >= 0.02), default=network.now)
-    if (days := hours_between(newest, network.now) // 24) >= _OLD_NEWS_DAYS:
-        text += f" The newest report on it is {days:.0f} days old."
-        gaps = {
-            wording.asking(measure, place, f"the last report is {days:.0f} days old"): max(
-                sway, 0.1
-            )
-        }
+    if measure == DAMAGE and not any(c.subject.startswith(DAMAGE) for c in citations):
+        text += " No report grades the damage itself."
+    if days := days_old(network, newest):
+        text += f" The newest report on it is {days} days old."
+        renewal = wording.asking(measure, place, f"the last report is {days} days old")
+        gaps = {renewal: max(sway, 0.1)}
     evidence = [*citations, *set_aside(network, place, measure)]
     return Verdict(text, ranking, evidence=evidence, gaps=gaps, places=[network.label(place)])
+
+
+def _unheard(
+    network: Network, place: Place | None, measure: str, test: Test | None, zone: tzinfo
+) -> Verdict:
+    """Unknown, with the needs on file if they are near the matter."""
+    verdict = unknown(network, place, measure, zone)
+    wanted = list(shares(network.hear(place, NEED)))
+    if wanted and measure == NEED and test:
+        verdict.text = f"Unknown: no report speaks of {test.words} {wording.where(place)}."
+    if wanted and measure in (NEED, *wanted):
+        verdict.text += f" Needed there: {wording.listed(map(wording.noun, wanted))}."
+    return verdict
 
 
 def _by_part(network: Network, question: Question, zone: tzinfo) -> Verdict:
@@ -84,7 +92,7 @@ def _by_part(network: Network, question: Question, zone: tzinfo) -> Verdict:
         return unknown(network, question.within, measure, zone)
     if len(heard) == 1 and heard[0].place:
         return is_it_so(network, structs.replace(question, places=(heard[0].place,)), zone)
-    lines = (f"{network.label(h.place)}: {quoted(h.voice, measure, zone)}." for h in heard)
+    lines = (f"{network.label(h.place)}: {wording.quoted(h.voice, measure, zone)}." for h in heard)
     return Verdict(
         f"It depends on the place. {' '.join(lines)}",
         sources=[h.voice.said.document for h in heard],
@@ -96,19 +104,21 @@ def which(network: Network, question: Question, zone: tzinfo) -> Verdict:
     test = question.test
     assert test is not None
     tests = (test, *question.given)
+    asked = wording.listed(t.words for t in tests)
     heard = [
         place
         for place in question.places or candidates(network, question, test.measure)
         if all(has_bearing(network, place, t) for t in tests)
     ]
     if not heard:
-        return unknown(network, question.within, test.measure, zone)
+        if len(question.places) == 1:
+            return _unheard(network, question.places[0], test.measure, test, zone)
+        return Verdict(f"Unknown: no report bears on {asked} in {searched(question)}.")
     variables = {network.label(place): [network.test(place, t) for t in tests] for place in heard}
     chances = {
         label: network.reasoner.mass(dict.fromkeys(own, YES)) for label, own in variables.items()
     }
     likely = [entry for entry in ranked(chances) if entry.probability > 0.5 or question.places]
-    asked = wording.listed(t.words for t in tests)
     if not likely:
         closest = ranked(chances)[0]
         nearest = f"{closest.label} ({wording.percent(closest.probability)})"
@@ -122,7 +132,7 @@ def which(network: Network, question: Question, zone: tzinfo) -> Verdict:
     ]
     named = ", ".join(f"{e.label} ({wording.percent(e.probability)})" for e in shown.values())
     more = ", and others" if len(likely) > MAX_LISTED or len(heard) == MAX_CANDIDATES else ""
-    text = wording.sentence(f"{asked}: {named}{more}")
+    text = wording.sentence(f"{'chance of ' if question.places else ''}{asked}: {named}{more}")
     if silent := [place.name for place in question.places if place not in heard]:
         text += f" Nothing is reported for {wording.listed(silent)}."
     return Verdict(text, list(shown.values()), evidence=evidence, places=list(shown))
@@ -155,32 +165,6 @@ def needs(network: Network, question: Question, zone: tzinfo) -> Verdict:
     alone = len(by_place) == 1 and bool(question.places)
     labels = {item if alone else f"{item} ({label})": p for (label, item), p in chances.items()}
     return Verdict(text, ranked(labels), evidence=evidence, places=list(by_place))
-
-
-def has_bearing(network: Network, place: Place | None, test: Test) -> bool:
-    """Whether any report bears on the test: silence about a need is no denial of it."""
-    if test.measure == NEED:
-        return test.levels[0] in shares(network.hear(place, NEED))
-    return network.knows(place, test.measure)
-
-
-def candidates(network: Network, question: Question, measure: str) -> Sequence[Place]:
-    """The places of the kind asked for that lead in a measure: a few, however many exist."""
-    archive, incident = network.archive, network.incident
-    # Of the past, today's order says less, so more places are looked at.
-    limit = MAX_CANDIDATES * (5 if network.as_of else 1)
-    low_first = question.form == "least"
-    if question.within:
-        ordered = archive.parts(incident, question.within, measure, 5 * limit)
-        ordered = ordered[::-1] if low_first else ordered
-    else:
-        ordered = list(islice(archive.leaders(incident, measure, low_first), 5 * limit))
-    places = [place for place, _ in ordered if not archive.is_stray(incident, place)]
-    if question.kind == "country" and (country := archive.country(incident)):
-        places.insert(0, country)
-    if question.kind:
-        return [place for place in places if place.kind == question.kind][:limit]
-    return ([place for place in places if place.kind != "country"] or places)[:limit]
 
 
 def _subject(network: Network, question: Question) -> Place | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from pds_stream.belief.bkb.fusion import source_of
 from pds_stream.belief.bkb.reasoning import NO_EVIDENCE, Evidence
 from pds_stream.belief.measures import SERVICES
 from pds_stream.belief.network import BACKGROUND, Heard, Network
-from pds_stream.belief.voices import DENIED, WITHDRAWN, Voice
+from pds_stream.belief.voices import DENIED, WITHDRAWN
 from pds_stream.records.findings import Citation, Ranked
 from pds_stream.records.places import Place
 
@@ -19,6 +19,7 @@ MAX_SET_ASIDE = 4
 SILENCE = "nothing is reported"
 SETTLED = 0.85  # An answer this likely leaves nothing worth finding out.
 _WORTH_ASKING = 0.1
+_OLD_NEWS_DAYS = 3
 
 
 @dataclass(slots=True)
@@ -49,15 +50,16 @@ def unknown(network: Network, place: Place | None, measure: str, zone: tzinfo) -
     for citation in struck[:1]:
         text += f" The report of {citation.says} was {citation.note}."
     holder = network.archive.places.place(place.within[0]) if place and place.within else None
-    if holder and holder.kind != "country":
-        own = network.archive.hear_own(network.incident, holder.id, measure, network.as_of)
-        if own.lead:
-            text += f" For all of {holder.name}: {quoted(own.lead, measure, zone)}."
+    total = network.hear(holder, measure).lead if holder and holder.kind != "country" else None
+    if holder and total and not total.via:
+        text += f" For all of {holder.name}: {wording.quoted(total, measure, zone)}."
     return Verdict(text, evidence=struck, gaps={wording.asking(measure, place, SILENCE): 1.0})
 
 
-def quoted(voice: Voice, measure: str, zone: tzinfo) -> str:
-    return f"{wording.says(voice, measure)} ({wording.credit(voice, zone)})"
+def days_old(network: Network, time: datetime) -> int:
+    """The age of the newest report behind an answer, or 0 if that is too little to mention."""
+    days = (network.now - time).days
+    return days if days >= _OLD_NEWS_DAYS else 0
 
 
 def cite(heard: Heard, supports: bool, share: float) -> Citation:
