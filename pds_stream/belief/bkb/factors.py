@@ -7,12 +7,21 @@ worlds in which I-nodes only support each other.
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pds_stream.belief.bkb.knowledge import BKB, OverBudget, Rule, tail_variables
+from pds_stream.belief.bkb.knowledge import (
+    BKB,
+    OverBudget,
+    Rule,
+    head_of,
+    tail_of,
+    tail_variables,
+    weight_of,
+)
 
 Table = NDArray[np.float64]
 _ROUNDING = 1e-12
@@ -41,11 +50,11 @@ def variable_factors(bkb: BKB, variable: str, budget: int) -> list[Factor]:
     """
     rules = bkb.rules_for.get(variable, [])
     parents = bkb.parents(variable)
-    large = math.prod(_shape(bkb, parents)) > _SMALL_TABLE
+    large = math.prod(_shape(bkb, parents)) > _SMALL_TABLE and not _all_name(parents, rules)
     selectors = (p for p in parents if all(p in dict(rule.tail) for rule in rules))
     selector = next(selectors, None) if large else None
     if selector is None:
-        return [_conditional(bkb, variable, rules, budget)]
+        return [_conditional(bkb, variable, parents, rules, budget)]
 
     by_state: dict[str, list[Rule]] = {}
     for rule in rules:
@@ -55,7 +64,8 @@ def variable_factors(bkb: BKB, variable: str, budget: int) -> list[Factor]:
         by_parents.setdefault(frozenset(tail_variables(selected)), []).append(state)
     factors = []
     for states in by_parents.values():
-        factor = _conditional(bkb, variable, [r for s in states for r in by_state[s]], budget)
+        own = [rule for state in states for rule in by_state[state]]
+        factor = _conditional(bkb, variable, tail_variables(own), own, budget)
         others = [bkb.states[selector][state] for state in by_state if state not in states]
         np.moveaxis(factor.table, factor.variables.index(selector), 0)[others] = 1
         factors.append(factor)
@@ -78,14 +88,32 @@ def loop_factor(bkb: BKB, cycle: Sequence[str], budget: int) -> Factor:
     return Factor(variables, np.all(list(derived.values()), axis=0).astype(np.float64))
 
 
-def _conditional(bkb: BKB, variable: str, rules: Sequence[Rule], budget: int) -> Factor:
-    variables = (*tail_variables(rules), variable)
+def _conditional(
+    bkb: BKB, variable: str, parents: Sequence[str], rules: Sequence[Rule], budget: int
+) -> Factor:
+    variables = (*parents, variable)
     table = np.zeros(within_budget(_shape(bkb, variables), budget))
-    for rule in rules:
-        table[_cells(bkb, variables, rule)] = rule.weight
+    if _all_name(parents, rules):  # Then each rule is one cell, and all are set at once.
+        offset = {
+            (name, state): position * stride // table.itemsize
+            for name, stride in zip(variables, table.strides, strict=True)
+            for state, position in bkb.states[name].items()
+        }.__getitem__
+        heads = np.fromiter(map(offset, map(head_of, rules)), np.intp)
+        tails = np.fromiter(map(offset, chain.from_iterable(map(tail_of, rules))), np.intp)
+        cells = heads + tails.reshape(len(rules), len(parents)).sum(axis=1)
+        table.put(cells, np.fromiter(map(weight_of, rules), np.float64))
+    else:
+        for rule in rules:
+            table[_cells(bkb, variables, rule)] = rule.weight
     remainder = 1 - table.sum(axis=-1)
     table[..., -1] = remainder * (remainder > _ROUNDING)
     return Factor(variables, table)
+
+
+def _all_name(parents: Sequence[str], rules: Sequence[Rule]) -> bool:
+    """Whether every rule has every one of the parents in its tail."""
+    return sum(map(len, map(tail_of, rules))) == len(rules) * len(parents)
 
 
 def _shape(bkb: BKB, variables: Sequence[str]) -> list[int]:

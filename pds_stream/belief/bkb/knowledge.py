@@ -1,6 +1,8 @@
 """I-nodes, S-nodes, and what makes a set of them a valid BKB."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from pds_stream.errors import PdsError
@@ -30,6 +32,10 @@ class Rule(NamedTuple):
         return f"{'='.join(self.head)} <- {tail} : {self.weight:g}"
 
 
+# With map(), these keep a pass over many rules out of the interpreter.
+head_of, weight_of, tail_of = map(itemgetter, range(3))
+
+
 class BKB:
     """A fixed set of rules, which may be incomplete and cyclic.
 
@@ -39,17 +45,23 @@ class BKB:
     def __init__(self, rules: Iterable[Rule], check: bool = True) -> None:
         self.rules = tuple(rules)
         self.rules_for: dict[str, list[Rule]] = {}
-        self.states: dict[str, dict[str, int]] = {}
         for rule in self.rules:
             self.rules_for.setdefault(rule.head[0], []).append(rule)
-            for variable, state in (rule.head, *rule.tail):
-                positions = self.states.setdefault(variable, {})
-                positions.setdefault(state, len(positions))
+        self._parents: dict[str, tuple[str, ...]] = {}
+        nodes = dict.fromkeys(map(head_of, self.rules))
+        for variable, own in self.rules_for.items():
+            conditions = _conditions(own)
+            self._parents[variable] = _variables(conditions)
+            nodes |= conditions
+        self.states: dict[str, dict[str, int]] = {}
+        for variable, state in nodes:
+            positions = self.states.setdefault(variable, {})
+            positions[state] = len(positions)
         if check:
             self.check()
 
     def parents(self, variable: str) -> tuple[str, ...]:
-        return tail_variables(self.rules_for.get(variable, ()))
+        return self._parents.get(variable, ())
 
     def check(self) -> None:
         """Raise unless rules are well formed, mutually exclusive and normalised."""
@@ -68,7 +80,16 @@ class BKB:
 
 
 def tail_variables(rules: Iterable[Rule]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(variable for rule in rules for variable, _ in rule.tail))
+    return _variables(_conditions(rules))
+
+
+def _conditions(rules: Iterable[Rule]) -> dict[INode, None]:
+    """The distinct I-nodes of the tails, in order."""
+    return dict.fromkeys(chain.from_iterable(map(tail_of, rules)))
+
+
+def _variables(nodes: Iterable[INode]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([variable for variable, _ in nodes]))
 
 
 def _compatible_sets(variable: str, rules: Sequence[Rule]) -> Iterator[list[Rule]]:

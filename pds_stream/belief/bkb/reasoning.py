@@ -136,6 +136,7 @@ class Reasoner:
 
 def _cycles(parents: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
     """Each strongly connected group of variables, under its first member."""
-    graph = nx.DiGraph([(parent, child) for child in parents for parent in parents[child]])
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    graph.add_edges_from((p, child) for child in parents for p in parents[child] if parents[p])
     groups = (sorted(group) for group in nx.strongly_connected_components(graph))
     return {group[0]: group for group in groups if len(group) > 1}
