@@ -30,6 +30,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The {{ $labels.stage }} stage keeps restarting ({{ $labels.cause }})."
+      - alert: PdsManyTeams
+        expr: pds_teams > 100
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} holds over 100 teams. Add workers, or set daemon.teams."
       - alert: PdsSlowSolves
         expr: rate(pds_solve_seconds_sum[15m]) / rate(pds_solve_seconds_count[15m]) > 5
         for: 15m

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from pds_stream.console.log import BATCH
 from pds_stream.records.events import Event
 from pds_stream.settings.kafka import KafkaSettings
-from pds_stream.stream.connection import explained, open_admin
 from pds_stream.stream.history import Opening, opening
 from pds_stream.stream.journal import Entry
 from pds_stream.stream.publisher import publish
 from pds_stream.stream.subscriber import Placed, Positions, follow_journal
-from pds_stream.stream.topics import find_topics
+from pds_stream.stream.topics import find_topic
 
 
 class KafkaLog:
@@ -30,10 +29,7 @@ class KafkaLog:
                 yield batch[start : start + BATCH]
 
     def identity(self) -> str:
-        journal = find_topics(self._kafka).journal.name
-        with explained(self._kafka), open_admin(self._kafka) as admin:
-            [topic] = admin.describe_topics([journal])
-        return str(topic.get("topic_id"))
+        return find_topic(self._kafka, "journal").id
 
     def opening(self) -> Opening:
         return opening(self._kafka)

@@ -1,4 +1,4 @@
-"""How a worker runs. Nothing here changes a message."""
+"""How a worker runs. Nothing here changes the advice."""
 
 from typing import Annotated, Literal
 
@@ -11,6 +11,7 @@ _Seconds = Annotated[float, Meta(ge=1, le=86_400)]
 
 class DaemonSettings(Section, frozen=True):
     stage: Literal["both", "reading", "learning"] = "both"
+    teams: str = ""
     parsers: Annotated[int, Meta(ge=1, le=64)] = 2
     batch_events: Annotated[int, Meta(ge=1, le=10_000)] = 256
     snapshot_events: Annotated[int, Meta(ge=1)] = 5_000
@@ -22,3 +23,8 @@ class DaemonSettings(Section, frozen=True):
     metrics_port: Annotated[int, Meta(ge=1, le=65_535)] | None = None
     log_format: Literal["auto", "json", "text"] = "auto"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def team_names(self) -> frozenset[str]:
+        """The only teams that are served. With none, any is."""
+        return frozenset(filter(None, map(str.strip, self.teams.split(","))))

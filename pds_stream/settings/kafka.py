@@ -27,6 +27,7 @@ class KafkaSettings(Section, frozen=True):
 
     bootstrap: str = "127.0.0.1:9092"
     prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*\Z", max_length=200)] = "pds"
+    report_topics: Annotated[str, Meta(pattern=r"^([\w.-]+(, *[\w.-]+)*)?\Z")] = ""
     timeout_seconds: Annotated[float, Meta(ge=1, le=240)] = 30
 
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
@@ -63,6 +64,10 @@ class KafkaSettings(Section, frozen=True):
     @property
     def servers(self) -> list[str]:
         return [server.strip() for server in self.bootstrap.split(",")]
+
+    @property
+    def report_topic_names(self) -> list[str]:
+        return self.report_topics.replace(",", " ").split()
 
     @property
     def uses_sasl(self) -> bool:

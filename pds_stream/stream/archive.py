@@ -1,7 +1,7 @@
 """Reading stretches of a topic, outside any group."""
 
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Self
 
 from kafka import TopicPartition
@@ -54,13 +54,20 @@ class Archive:
             elif time.monotonic() > deadline:
                 raise KafkaTimeoutError(f"reading stalled at {origin_of(partition, position)}")
 
-    def latest(self, partition: TopicPartition, keys: set[bytes]) -> dict[bytes, bytes | None]:
-        """The last value of each key, sought from the end so that history costs nothing."""
+    def latest(
+        self,
+        partition: TopicPartition,
+        keys: set[bytes],
+        usable: Callable[[Record], bool] = lambda _: True,
+    ) -> dict[bytes, bytes | None]:
+        """The last usable value of each key, sought from the end so that history costs nothing."""
         found: dict[bytes, bytes | None] = {}
         first, end, span = self.start(partition), self.end(partition), 4 * len(keys)
         while end > first and found.keys() != keys:
             start = max(first, end - span)
             records = self.read(partition, start, end)
-            found = {r.key: r.value for r in records if r.key and r.key in keys} | found
+            found = {
+                r.key: r.value for r in records if r.key and r.key in keys and usable(r)
+            } | found
             end, span = start, span * 4
         return found

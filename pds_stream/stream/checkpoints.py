@@ -5,18 +5,12 @@ from collections.abc import Collection
 from kafka import TopicPartition
 from msgspec import Struct
 
-from pds_stream.errors import Damaged, PdsError
+from pds_stream.errors import PdsError
 from pds_stream.stream.archive import Archive
-from pds_stream.stream.envelope import seal, unseal
+from pds_stream.stream.envelope import intact, seal
+from pds_stream.stream.loss import report_loss
 from pds_stream.stream.topics import Topics
 from pds_stream.stream.transactions import Outgoing
-
-
-class DataLost(PdsError):
-    def __init__(self, what: str) -> None:
-        super().__init__(
-            f"data was lost: {what}. To go on without what is missing, run once with --accept-loss."
-        )
 
 
 class Checkpoint(Struct, frozen=True, omit_defaults=True):
@@ -32,15 +26,21 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True):
 
 
 def read_checkpoints(
-    archive: Archive, topics: Topics, partitions: Collection[TopicPartition]
+    archive: Archive,
+    topics: Topics,
+    partitions: Collection[TopicPartition],
+    accept_loss: bool = False,
 ) -> dict[TopicPartition, Checkpoint]:
+    """If the loss is accepted, a damaged one gives way to the last intact one, or to none."""
     keys = {_key(partition): partition for partition in partitions}
-    found = {}
-    for key, value in archive.latest(topics.checkpoints.partition(0), set(keys)).items():
-        try:
-            checkpoint = found[keys[key]] = unseal(value, Checkpoint)
-        except Damaged as error:
-            raise Damaged(f"{topics.checkpoints.name}, key {key.decode()}: {error}") from None
+    store, found = topics.checkpoints.partition(0), {}
+    for key, value in archive.latest(store, set(keys)).items():
+        if (checkpoint := intact(value, Checkpoint)) is None:
+            report_loss(f"the checkpoint of {key.decode()} is damaged", accept_loss)
+            earlier = archive.latest(store, {key}, lambda r: bool(intact(r.value, Checkpoint)))
+            if (checkpoint := intact(earlier.get(key), Checkpoint)) is None:
+                continue
+        found[keys[key]] = checkpoint
         if checkpoint.journal_partitions != topics.journal.size:
             raise PdsError(
                 f"{topics.journal.name} had {checkpoint.journal_partitions} partitions and now has "

@@ -8,11 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import KafkaError
+from kafka.errors import (
+    KafkaConnectionError,
+    KafkaError,
+    KafkaTimeoutError,
+    MessageSizeTooLargeError,
+)
 from kafka.net.compat import KafkaNetClient
+from kafka.producer.future import FutureRecordMetadata
 
 from pds_stream.errors import PdsError
 from pds_stream.settings.kafka import KafkaSettings
+
+_BOOTSTRAP_FAILURES = ("Bootstrap connection to", "Bootstrap attempt to")
 
 
 class Unreachable(PdsError):
@@ -25,7 +33,7 @@ class _Complaints(logging.Handler):
     causes: tuple[str, ...] = ()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if "Bootstrap connection to" in (message := record.getMessage()):
+        if (message := record.getMessage()).startswith(_BOOTSTRAP_FAILURES):
             cause = message.partition("failed: ")[2].rpartition(" (backoff")[0]
             self.causes = tuple(dict.fromkeys([*self.causes, cause]))[:3]
 
@@ -64,6 +72,17 @@ def open_producer(kafka: KafkaSettings, **options: Any) -> KafkaProducer:
     )
 
 
+def offset_of(sent: FutureRecordMetadata, topic: str, seconds: float) -> int:
+    """Wait until Kafka has the record."""
+    try:
+        return int(sent.get(seconds).offset)
+    except MessageSizeTooLargeError:  # Sending it again would not help.
+        raise PdsError(
+            f"{topic} refused a record as too large. Raise the topic's max.message.bytes, "
+            "or lower kafka.max_message_bytes to it."
+        ) from None
+
+
 def discard(producer: KafkaProducer) -> None:
     """Close without waiting. `close` alone leaves the sender running if a record is unsent."""
     producer._sender.force_close()
@@ -77,7 +96,9 @@ def explained(kafka: KafkaSettings) -> Iterator[None]:
     try:
         yield
     except KafkaError as error:
-        raise Unreachable(f"Kafka at {kafka.bootstrap}: {error}") from None
+        cut_off = isinstance(error, KafkaConnectionError | KafkaTimeoutError)
+        hint = ". Is every broker up, and in reach at its advertised address?" if cut_off else ""
+        raise Unreachable(f"Kafka at {kafka.bootstrap}: {error}{hint}") from None
 
 
 def _open(kind: Any, kafka: KafkaSettings, **options: Any) -> Any:
@@ -105,13 +126,19 @@ def _open(kind: Any, kafka: KafkaSettings, **options: Any) -> Any:
         for started in networks:
             started.close()
         cause = "; ".join(_complaints.causes) or str(error)
-        if kafka.uses_sasl and "disconnected" in cause and "Authentication" not in cause:
-            # A broker hangs up on a bad login, and kafka-python may drop its last reply unread.
-            cause += ". Authentication may have failed: check the username and password"
         raise Unreachable(
-            f"cannot connect to Kafka at {kafka.bootstrap}: {cause}. "
-            "Check --bootstrap and the [kafka] settings; `make broker` starts a local broker."
+            f"cannot connect to Kafka at {kafka.bootstrap}: {cause}. {_remedy(kafka, cause)}"
         ) from None
+
+
+def _remedy(kafka: KafkaSettings, cause: str) -> str:
+    if "disconnected" not in cause or "Authentication" in cause:
+        local = "; `make broker` starts a local broker" if "127.0.0.1" in kafka.bootstrap else ""
+        return f"Check --bootstrap and the [kafka] settings{local}."
+    # A broker hangs up on a wrong protocol or login, and kafka-python may drop its last reply.
+    protocol = f"Does that port speak {kafka.security_protocol}? See kafka.security_protocol."
+    login = "Authentication may have failed: check the username and password. "
+    return f"{login if kafka.uses_sasl else ''}{protocol}"
 
 
 def _security(kafka: KafkaSettings) -> dict[str, Any]:

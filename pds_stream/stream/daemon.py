@@ -23,8 +23,8 @@ def run_worker(config: Configuration, stop: threading.Event, accept_loss: bool =
     """Work until `stop` is set. An error that retrying cannot cure ends both stages."""
     daemon = config.daemon
     works: list[Work] = [Intake(config), Learning(config, accept_loss)]
-    works = [work for work in works if daemon.stage in ("both", work.name)]
-    stages = [Stage(work, config, stop, accept_loss) for work in works]
+    chosen = [work for work in works if daemon.stage in ("both", work.name)]
+    stages = [Stage(work, config, stop, accept_loss) for work in chosen]
     health = Health(stages, daemon.stall_seconds)
     if daemon.metrics_port:
         serve_health(health, daemon.metrics_host, daemon.metrics_port)
@@ -39,17 +39,15 @@ def run_worker(config: Configuration, stop: threading.Event, accept_loss: bool =
             stop.set()
 
     threads = [threading.Thread(target=guarded, args=(stage,), daemon=True) for stage in stages]
-    for thread in [
-        *threads,
-        threading.Thread(target=_watch, args=(config, health, stop), daemon=True),
-    ]:
+    for thread in threads:
         thread.start()
+    threading.Thread(target=_watch, args=(config, health, stop), daemon=True).start()
     stop.wait()
     deadline = time.monotonic() + _STOP_SECONDS
-    for thread, work in zip(threads, works, strict=True):
+    for thread, stage in zip(threads, stages, strict=True):
         thread.join(max(0.0, deadline - time.monotonic()))
         if thread.is_alive():
-            log.warning("leaving a batch to the next worker", extra={"stage": work.name})
+            log.warning("leaving a batch to the next worker", extra={"stage": stage.name})
     for child in multiprocessing.active_children():
         child.kill()  # Python would wait for it.
     if errors:

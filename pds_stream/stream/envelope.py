@@ -33,3 +33,11 @@ def unseal[Value](data: bytes | None, kind: type[Value]) -> Value:
         return msgspec.msgpack.decode(body[_VERSION.size :], type=kind)
     except msgspec.DecodeError as error:
         raise Damaged(str(error)) from None
+
+
+def intact[Value](data: bytes | None, kind: type[Value]) -> Value | None:
+    """None for damage. A newer format still raises: it must not pass for nothing."""
+    try:
+        return unseal(data, kind)
+    except Damaged:
+        return None

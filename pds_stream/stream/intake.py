@@ -8,20 +8,19 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from pds_stream.errors import InvalidEvent
-from pds_stream.records.events import EPOCH, Document, Event
-from pds_stream.records.messages import Message, Rejected, stable_id
+from pds_stream.records.events import EPOCH, Document
+from pds_stream.records.messages import Message, Rejected
 from pds_stream.records.packing import pack
-from pds_stream.records.validation import validate
 from pds_stream.settings.configuration import Configuration, changed_settings
 from pds_stream.settings.engine import Settings
+from pds_stream.stream.admission import admit
 from pds_stream.stream.archive import Archive
 from pds_stream.stream.child import Child
 from pds_stream.stream.envelope import seal
 from pds_stream.stream.journal import Entry
 from pds_stream.stream.lease import Lease, Output
-from pds_stream.stream.record import Record, arrival, origin_of, rejection
-from pds_stream.stream.topics import Topic, Topics
+from pds_stream.stream.record import Record, rejection
+from pds_stream.stream.topics import Topic, Topics, find_report_topics
 from pds_stream.stream.transactions import Outgoing
 
 _RECORD_OVERHEAD = 4_096
@@ -50,7 +49,7 @@ class Intake:
         self._parsers: list[Child[Parser]] = []
 
     def inputs(self, topics: Topics) -> list[Topic]:
-        return [topics.documents, topics.actions]
+        return [topics.documents, topics.actions, *find_report_topics(self._config.kafka)]
 
     def start(self) -> None:
         make, daemon = partial(Parser, self._config.settings), self._config.daemon
@@ -73,7 +72,7 @@ class Intake:
         """There is no state to save."""
 
     def process(self, lease: Lease, records: Sequence[Record]) -> Output:
-        items = [self._admit(record) for record in records]
+        items = [admit(record, self._config) for record in records]
         parses = iter(self._parse([item for item in items if isinstance(item, Document)]))
         limit = self._config.kafka.max_message_bytes - _RECORD_OVERHEAD
         rejects: list[Message] = []
@@ -96,17 +95,6 @@ class Intake:
 
     def refuse(self, record: Record, reason: str) -> Output:
         return Output([rejection(record, reason)])
-
-    def _admit(self, record: Record) -> Event | Rejected:
-        try:
-            event = validate(record.value or b"", self._config.settings.zone)
-            pack(event)  # JSON can hold what the journal cannot, such as a 65-bit number.
-        except InvalidEvent as error:
-            return rejection(record, str(error))
-        except Exception as error:  # Whatever the bytes are, they must not stop the worker.
-            return rejection(record, f"not readable as an event ({type(error).__name__})")
-        id_ = event.id or stable_id("evt", origin_of(record, record.offset), record.timestamp)
-        return replace(event, id=id_, time=event.time or arrival(record))
 
     def _parse(self, documents: list[Document]) -> list[bytes]:
         """Share the documents out among the parsers, as cards are dealt."""

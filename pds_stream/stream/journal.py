@@ -5,9 +5,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pds_stream.errors import Damaged
 from pds_stream.records.events import Event
-from pds_stream.stream.envelope import unseal
+from pds_stream.stream.envelope import intact
 from pds_stream.stream.record import Record
 
 
@@ -21,10 +20,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
 
 def entry_of(record: Record) -> Entry | None:
     """None for bytes that some other program put in the journal. The daemon rejects those."""
-    try:
-        return unseal(record.value, Entry)
-    except Damaged:
-        return None
+    return intact(record.value, Entry)
 
 
 def event_json(record: Record) -> bytes | None:

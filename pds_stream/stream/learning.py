@@ -17,7 +17,8 @@ from pds_stream.stream.child import Child, Crashed
 from pds_stream.stream.envelope import unseal
 from pds_stream.stream.fold import Teams
 from pds_stream.stream.journal import Entry, event_json
-from pds_stream.stream.lease import Lease, Output, report_loss, surviving
+from pds_stream.stream.lease import Lease, Output
+from pds_stream.stream.loss import report_loss, surviving
 from pds_stream.stream.record import Record, origin_of, rejection
 from pds_stream.stream.snapshots import (
     Manifest,
@@ -53,6 +54,7 @@ class Learning:
         self._accept_loss = accept_loss
         self._child: Child[Teams] | None = None
         self._books: dict[TopicPartition, _Book] = {}
+        metrics.TEAMS.set_function(lambda: sum(len(b.born) for b in list(self._books.values())))
 
     @property
     def _teams(self) -> Child[Teams]:

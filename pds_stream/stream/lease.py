@@ -1,6 +1,5 @@
 """One worker's hold on one partition, and what a stage does with it."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -9,12 +8,10 @@ from kafka import TopicPartition
 
 from pds_stream.records.messages import Message
 from pds_stream.stream.archive import Archive
-from pds_stream.stream.checkpoints import Checkpoint, DataLost
-from pds_stream.stream.record import Record, origin_of
+from pds_stream.stream.checkpoints import Checkpoint
+from pds_stream.stream.record import Record
 from pds_stream.stream.topics import Topic, Topics
 from pds_stream.stream.transactions import Outgoing, Writer
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
@@ -61,19 +58,3 @@ class Work(Protocol):
 
     def tend(self, lease: Lease, stopping: bool) -> None:
         """Upkeep between batches."""
-
-
-def surviving(archive: Archive, partition: TopicPartition, offset: int, accept_loss: bool) -> int:
-    """The offset if Kafka still has it, or else, if a loss is accepted, the first that it has."""
-    start, end = archive.start(partition), archive.end(partition)
-    if start <= offset <= end:
-        return offset
-    needed = origin_of(partition, offset)
-    report_loss(f"{needed} is needed next, but Kafka now has offsets {start} to {end}", accept_loss)
-    return start
-
-
-def report_loss(what: str, accept_loss: bool) -> None:
-    if not accept_loss:
-        raise DataLost(what)
-    log.error("accepting a loss", extra={"cause": what})

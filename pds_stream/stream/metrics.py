@@ -16,6 +16,7 @@ LAST_PROGRESS = Gauge(
     "When the partition last advanced, or had nothing waiting.",
     ["topic", "partition"],
 )
+TEAMS = Gauge("pds_teams", "Teams held in memory.")
 SOLVE_SECONDS = Histogram("pds_solve_seconds", "Time taken by events that re-solved the rewards.")
 MODEL_AGE = Gauge("pds_model_age_seconds", "Time since this worker solved the rewards.", ["team"])
 HIT_RATE = Gauge("pds_hit_rate", "Share of decisions that the first advice foretold.", ["team"])

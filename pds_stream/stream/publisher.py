@@ -3,10 +3,11 @@
 from collections import deque
 from collections.abc import Iterable
 from contextlib import closing
+from functools import cache, partial
 from typing import Self
 
 import msgspec
-from kafka.future import Future
+from kafka.producer.future import FutureRecordMetadata
 
 from pds_stream.records.events import Document, Event
 from pds_stream.records.messages import Rejected
@@ -15,9 +16,10 @@ from pds_stream.stream.connection import (
     Unreachable,
     discard,
     explained,
+    offset_of,
     open_producer,
 )
-from pds_stream.stream.topics import find_topics
+from pds_stream.stream.topics import find_topic
 from pds_stream.stream.transactions import addressed
 
 _UNCONFIRMED_BYTES = 2_000_000
@@ -31,10 +33,10 @@ class Publisher:
 
     def __init__(self, kafka: KafkaSettings) -> None:
         self._kafka = kafka
-        self._topics = find_topics(kafka)
+        self._topic = cache(partial(find_topic, kafka))
         timeout_ms = round(kafka.timeout_seconds * 1000)
         self._producer = open_producer(kafka, linger_ms=2, delivery_timeout_ms=2 * timeout_ms)
-        self._unconfirmed: deque[tuple[Future, int]] = deque()
+        self._unconfirmed: deque[tuple[FutureRecordMetadata, str, int]] = deque()
         self._bytes = 0
 
     def __enter__(self) -> Self:
@@ -48,12 +50,12 @@ class Publisher:
     def send(self, item: Event | Rejected, ordered: bool = True) -> None:
         """A document that need not be `ordered` goes where any worker can read it."""
         if isinstance(item, Rejected):
-            partition, key, value = addressed(item, self._topics)
+            partition, key, value = addressed(item, self._topic("rejected"))
             self._send(partition.topic, key, value or b"", partition.partition)
         elif isinstance(item, Document) and not ordered:
-            self._send(self._topics.documents.name, None, msgspec.json.encode(item), None)
+            self._send(self._topic("documents").name, None, msgspec.json.encode(item), None)
         else:
-            topic, number = self._topics.actions.partition_of(item.team)
+            topic, number = self._topic("actions").partition_of(item.team)
             self._send(topic, item.team.encode(), msgspec.json.encode(item), number)
 
     def flush(self) -> None:
@@ -71,14 +73,14 @@ class Publisher:
             self._confirm_oldest()
         with explained(self._kafka):
             future = self._producer.send(topic, value, key, partition=partition)
-        self._unconfirmed.append((future, len(value)))
+        self._unconfirmed.append((future, topic, len(value)))
         self._bytes += len(value)
 
     def _confirm_oldest(self) -> None:
-        future, size = self._unconfirmed.popleft()
+        future, topic, size = self._unconfirmed.popleft()
         self._bytes -= size
         with explained(self._kafka):
-            future.get(3 * self._kafka.timeout_seconds)
+            offset_of(future, topic, 3 * self._kafka.timeout_seconds)
 
 
 def publish(kafka: KafkaSettings, items: Iterable[Event | Rejected]) -> None:

@@ -1,5 +1,6 @@
 """One record in Kafka: where it is, when it came, and its reject."""
 
+import re
 import time
 from datetime import UTC, datetime, timedelta
 from typing import Protocol
@@ -24,6 +25,12 @@ class Record(Protocol):
 
 def origin_of(partition: TopicPartition | Record, offset: int) -> str:
     return f"{partition.topic} partition {partition.partition} offset {offset}"
+
+
+def located(origin: str) -> tuple[TopicPartition, int] | None:
+    """The partition and offset, unless the origin is a file."""
+    found = re.fullmatch(r"(\S+) partition (\d+) offset (\d+)", origin)
+    return (TopicPartition(found[1], int(found[2])), int(found[3])) if found else None
 
 
 def arrival(record: Record) -> datetime:

@@ -8,9 +8,8 @@ from kafka import TopicPartition
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pds_stream.errors import Damaged
 from pds_stream.stream.archive import Archive
-from pds_stream.stream.envelope import seal, unseal
+from pds_stream.stream.envelope import intact, seal
 from pds_stream.stream.record import origin_of
 from pds_stream.stream.transactions import Outgoing, Writer
 
@@ -55,10 +54,8 @@ class Snapshot(Struct, frozen=True):
 def read_manifest(archive: Archive, partition: TopicPartition) -> Manifest:
     """With no readable manifest, the teams have to be learned from the journal's start."""
     for value in archive.latest(partition, set(_MANIFEST_KEYS)).values():
-        try:
-            return unseal(value, Manifest)
-        except Damaged:
-            continue
+        if manifest := intact(value, Manifest):
+            return manifest
     return Manifest()
 
 

@@ -27,9 +27,10 @@ from pds_stream.stream.archive import Archive
 from pds_stream.stream.checkpoints import Checkpoint, read_checkpoints
 from pds_stream.stream.child import Crashed
 from pds_stream.stream.connection import Unreachable, open_consumer
-from pds_stream.stream.lease import Lease, Output, Work, report_loss, surviving
+from pds_stream.stream.lease import Lease, Output, Work
+from pds_stream.stream.loss import report_loss, surviving
 from pds_stream.stream.record import Record, origin_of
-from pds_stream.stream.topics import Topics, find_topics, topic_faults
+from pds_stream.stream.topics import Topic, Topics, find_topics, topic_faults
 from pds_stream.stream.transactions import Writer, addressed
 
 STRIKES = 3
@@ -73,6 +74,7 @@ class Stage:
         self.last_turn = time.monotonic()
         self._work, self._config, self._stop = work, config, stop
         self._accept_loss = accept_loss
+        self._inputs: dict[str, Topic] = {}
         self._leases: dict[TopicPartition, Lease] = {}
         self._suspect_until: dict[TopicPartition, int] = {}
         self._strikes: Counter[tuple[TopicPartition, int]] = Counter()
@@ -104,6 +106,7 @@ class Stage:
         topics = find_topics(kafka)
         if faults := topic_faults(kafka):
             raise PdsError("\n".join(faults))
+        self._inputs = {topic.name: topic for topic in self._work.inputs(topics)}
         self._work.start()
         with ExitStack() as stack:
             archive = stack.enter_context(Archive(kafka))
@@ -121,8 +124,7 @@ class Stage:
             stack.callback(_leave, consumer)
             stack.callback(lambda: self._release(set(self._leases)))
             rebalances = _Rebalances(consumer)
-            names = [topic.name for topic in self._work.inputs(topics)]
-            consumer.subscribe(names, listener=rebalances)
+            consumer.subscribe(list(self._inputs), listener=rebalances)
             self._follow(consumer, rebalances, archive, topics)
             for lease in self._leases.values():
                 self._work.tend(lease, stopping=True)
@@ -177,14 +179,13 @@ class Stage:
             writer = Writer(self._config.kafka, partition)
             blank = Checkpoint(0, topics.journal.size)
             self._leases[partition] = Lease(partition, topics, writer, blank, 0)
-        found = read_checkpoints(archive, topics, partitions)
-        ids = {topic.name: topic.id for topic in topics}
+        found = read_checkpoints(archive, topics, partitions, self._accept_loss)
         for partition in partitions:
             lease, first = self._leases[partition], archive.start(partition)
             # An input may be older than the daemon, but a journal is needed from its start.
             fresh = 0 if partition.topic == topics.journal.name else first
             stored = found.get(partition) or replace(lease.checkpoint, offset=fresh)
-            topic_id = ids[partition.topic]
+            topic_id = self._inputs[partition.topic].id
             if stored.offset and stored.topic_id not in ("", topic_id):
                 # The old offset may well exist in the new topic, and all before it would be missed.
                 report_loss(f"{partition.topic} was deleted and made anew", self._accept_loss)
@@ -250,7 +251,11 @@ class Stage:
     def _commit(self, lease: Lease, output: Output, offset: int) -> None:
         skipped = lease.checkpoint.skipped + output.skipped
         checkpoint = replace(lease.checkpoint, offset=offset, skipped=skipped)
-        messages = [addressed(message, lease.topics) for message in output.messages]
+        advice, rejects = lease.topics.recommendations, lease.topics.rejected
+        messages = [
+            addressed(message, rejects if isinstance(message, Rejected) else advice)
+            for message in output.messages
+        ]
         mark = checkpoint.addressed(lease.partition, lease.topics)
         lease.writer.write([*output.entries, *messages, mark])
         lease.writer.commit()

@@ -17,7 +17,7 @@ from pds_stream.stream.connection import (
 )
 from pds_stream.stream.journal import Entry, entry_of
 from pds_stream.stream.record import Record, origin_of
-from pds_stream.stream.topics import Topic, find_topics
+from pds_stream.stream.topics import Topic, find_topic
 
 Positions = Mapping[tuple[str, int], int]
 
@@ -37,7 +37,7 @@ def follow_journal(
     kafka: KafkaSettings, positions: Positions, stop: threading.Event
 ) -> Iterator[list[Placed[Entry]]]:
     """Batches of journal entries, from `positions` or else the start. Empty ones while idle."""
-    for records in _follow(kafka, [find_topics(kafka).journal], positions, stop):
+    for records in _follow(kafka, [find_topic(kafka, "journal")], positions, stop):
         yield [_placed(record, entry) for record in records if (entry := entry_of(record))]
 
 
@@ -45,8 +45,8 @@ def follow_messages(
     kafka: KafkaSettings, positions: Positions | None, stop: threading.Event, rejects: bool = False
 ) -> Iterator[list[Placed[Message]]]:
     """Batches of messages, as for the journal. With None for `positions`, only new ones."""
-    topics = find_topics(kafka)
-    followed = [topics.recommendations, *([topics.rejected] if rejects else [])]
+    roles = ["recommendations", "rejected"] if rejects else ["recommendations"]
+    followed = [find_topic(kafka, role) for role in roles]
     for records in _follow(kafka, followed, positions, stop):
         yield [_placed(record, message) for record in records if (message := _message_of(record))]
 

@@ -2,15 +2,22 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from kafka import TopicPartition
-from kafka.errors import TopicAlreadyExistsError, for_code
+from kafka import KafkaAdminClient, TopicPartition
+from kafka.admin import ConfigResource
+from kafka.errors import (
+    TopicAlreadyExistsError,
+    TopicAuthorizationFailedError,
+    UnknownTopicOrPartitionError,
+    for_code,
+)
 from kafka.partitioner.default import murmur2
 
 from pds_stream.errors import PdsError
 from pds_stream.settings.kafka import KafkaSettings
-from pds_stream.stream.connection import explained, open_admin
+from pds_stream.stream.connection import Unreachable, explained, open_admin
 
 _HOUR_MS = 3_600_000
 _DAY_MS = 24 * _HOUR_MS
@@ -47,24 +54,7 @@ class Topics(NamedTuple):
 
 def find_topics(kafka: KafkaSettings, create: bool = True) -> Topics:
     """The topics as the broker has them. Commands that only look back do not `create`."""
-    plans = {f"{kafka.prefix}.{role}": _plan(role, kafka) for role in Topics._fields}
-    with explained(kafka), open_admin(kafka) as admin:
-        if missing := sorted(plans.keys() - set(admin.list_topics())):
-            if not create:
-                raise PdsError(
-                    f"Kafka at {kafka.bootstrap} has no topic {missing[0]}. "
-                    "Check --prefix, or start `pds-stream run`, which creates it."
-                )
-            made = admin.create_topics({name: plans[name] for name in missing}, raise_errors=False)
-            for topic in made["topics"]:
-                if topic["error_code"] not in (0, TopicAlreadyExistsError.errno):
-                    raise for_code(topic["error_code"])(topic["name"], topic["error_message"])
-        admin.wait_for_topics(plans, kafka.timeout_seconds * 1000)
-        found = {
-            t["name"]: Topic(t["name"], len(t["partitions"]), str(t.get("topic_id") or ""))
-            for t in admin.describe_topics(list(plans))
-        }
-    topics = Topics(*(found[name] for name in plans))
+    topics = Topics(*_find(kafka, list(roles_of(kafka)), create))
     if topics.journal.size != topics.snapshots.size:
         raise PdsError(
             f"{topics.journal.name} has {topics.journal.size} partitions and "
@@ -74,18 +64,56 @@ def find_topics(kafka: KafkaSettings, create: bool = True) -> Topics:
     return topics
 
 
+def find_topic(kafka: KafkaSettings, role: str, create: bool = True) -> Topic:
+    """One topic, for a client whose login may have no right to the others."""
+    [topic] = _find(kafka, [f"{kafka.prefix}.{role}"], create)
+    return topic
+
+
+def find_report_topics(kafka: KafkaSettings) -> list[Topic]:
+    """Topics that belong to other programs. They are only ever read."""
+    if ours := roles_of(kafka).keys() & kafka.report_topic_names:
+        raise PdsError(f"kafka.report_topics names {min(ours)}, which is the daemon's own.")
+    return _find(kafka, kafka.report_topic_names, create=False) if kafka.report_topics else []
+
+
+def roles_of(kafka: KafkaSettings) -> dict[str, str]:
+    """Each of the deployment's topics by name."""
+    return {f"{kafka.prefix}.{role}": role for role in Topics._fields}
+
+
+def missing_topics(admin: KafkaAdminClient, names: list[str]) -> list[str]:
+    """Those that do not exist. Kafka will not say so of a topic that the login may not see."""
+    codes = {topic["name"]: topic["error_code"] for topic in admin.describe_topics(names)}
+    if hidden := [name for name in names if codes[name] == TopicAuthorizationFailedError.errno]:
+        raise Unreachable(f"Kafka gives this login no right to the topics {', '.join(hidden)}.")
+    return [name for name in names if codes[name] == UnknownTopicOrPartitionError.errno]
+
+
+def create_topics(
+    admin: KafkaAdminClient, kafka: KafkaSettings, needed: list[str], trial: bool = False
+) -> None:
+    """Ask for them all, so that one configuration sizes them. Only the `needed` ones must come."""
+    plans = {name: _plan(role, kafka) for name, role in roles_of(kafka).items()}
+    made = admin.create_topics(plans, validate_only=trial, raise_errors=False)
+    for topic in sorted(made["topics"], key=itemgetter("name")):
+        name, code = topic["name"], topic["error_code"]
+        if name in needed and code not in (0, TopicAlreadyExistsError.errno):
+            raise Unreachable(
+                f"Kafka would not create {name} ({topic['error_message'] or for_code(code)()}). "
+                f"These are missing: {', '.join(needed)}. docs/joining.md tells how to make them."
+            )
+
+
 def topic_faults(kafka: KafkaSettings) -> list[str]:
     """What is wrong with topics that someone else made or altered."""
-    from kafka.admin import ConfigResource
-
+    roles = roles_of(kafka)
     with explained(kafka), open_admin(kafka) as admin:
-        present = set(admin.list_topics())
-        roles = {n: role for role in Topics._fields if (n := f"{kafka.prefix}.{role}") in present}
         asked = [ConfigResource("topic", name) for name in roles]
-        found = admin.describe_configs(asked, config_filter="all")["topic"] if asked else {}
+        found = admin.describe_configs(asked, config_filter="all")["topic"]
     faults = []
     for name, configs in found.items():
-        if not configs:  # Our login may not be allowed to see them.
+        if not configs:  # It is missing, or our login may not see its settings.
             continue
         policy = _plan(roles[name], kafka)["configs"]["cleanup.policy"]
         if configs["cleanup.policy"]["value"] != policy:
@@ -94,6 +122,24 @@ def topic_faults(kafka: KafkaSettings) -> list[str]:
         if roles[name] == "journal" and limit < kafka.max_message_bytes:
             faults.append(f"{name} takes only {limit} bytes: set kafka.max_message_bytes to that")
     return faults
+
+
+def _find(kafka: KafkaSettings, names: list[str], create: bool) -> list[Topic]:
+    with explained(kafka), open_admin(kafka) as admin:
+        if (missing := missing_topics(admin, names)) and create:
+            create_topics(admin, kafka, missing)
+        elif missing:
+            remedy = "--prefix, or start `pds-stream run`, which creates it"
+            raise PdsError(
+                f"Kafka at {kafka.bootstrap} has no topic {missing[0]}. "
+                f"Check {remedy if missing[0] in roles_of(kafka) else 'kafka.report_topics'}."
+            )
+        admin.wait_for_topics(names, kafka.timeout_seconds * 1000)
+        found = {
+            t["name"]: Topic(t["name"], len(t["partitions"]), str(t.get("topic_id") or ""))
+            for t in admin.describe_topics(names)
+        }
+    return [found[name] for name in names]
 
 
 def _plan(role: str, kafka: KafkaSettings) -> dict[str, Any]:

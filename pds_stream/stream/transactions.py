@@ -11,8 +11,8 @@ from kafka.errors import KafkaTimeoutError
 
 from pds_stream.records.messages import Message, Rejected
 from pds_stream.settings.kafka import KafkaSettings
-from pds_stream.stream.connection import discard, open_producer
-from pds_stream.stream.topics import Topics
+from pds_stream.stream.connection import discard, offset_of, open_producer
+from pds_stream.stream.topics import Topic
 
 _NAME_CHARACTERS = 500
 
@@ -23,11 +23,11 @@ class Outgoing(NamedTuple):
     value: bytes | None
 
 
-def addressed(message: Message, topics: Topics) -> Outgoing:
-    topic, team = topics.recommendations, message.team[:_NAME_CHARACTERS]
+def addressed(message: Message, topic: Topic) -> Outgoing:
+    team = message.team[:_NAME_CHARACTERS]
     if isinstance(message, Rejected):
         # Its names are whatever the input said. Once they are cut, it fits a default topic.
-        topic, cause = topics.rejected, message.cause and message.cause[:_NAME_CHARACTERS]
+        cause = message.cause and message.cause[:_NAME_CHARACTERS]
         message = msgspec.structs.replace(message, team=team, cause=cause)
     return Outgoing(topic.partition_of(team), team.encode(), msgspec.json.encode(message))
 
@@ -42,7 +42,8 @@ class Writer:
         self._timeout = kafka.timeout_seconds
         self._producer = open_producer(
             kafka,
-            transactional_id=f"{consumed.topic}-{consumed.partition}",
+            # Under our prefix, as another deployment may read the same topic.
+            transactional_id=f"{kafka.prefix}.writer:{consumed.topic}:{consumed.partition}",
             transaction_timeout_ms=round(2 * self._timeout * 1000),
             retry_backoff_ms=20,
             linger_ms=1_000,  # Every write ends in a flush.
@@ -59,13 +60,13 @@ class Writer:
         if not self._open:
             self._producer.begin_transaction()
             self._open = True
-        futures = [
-            self._producer.send(partition.topic, value, key, partition=partition.partition)
-            for partition, key, value in records
+        sent = [
+            (topic, self._producer.send(topic, value, key, partition=number))
+            for (topic, number), key, value in records
         ]
         self._producer.flush(self._timeout)
         # A commit would succeed even though a record had expired unsent.
-        return [future.get(self._timeout).offset for future in futures]
+        return [offset_of(future, topic, self._timeout) for topic, future in sent]
 
     def commit(self) -> None:
         _within(self._timeout, self._producer.commit_transaction)

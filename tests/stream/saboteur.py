@@ -1,7 +1,7 @@
 """`pds-stream` with tripwires: an event whose id asks for it crashes the process that works on it.
 
-An id is `STAGE-HOW-anything`. STAGE is reading or learning; HOW is dies, raises, dawdles or
-lacksdisk. Child processes import this module again, which arms them too.
+An id is `STAGE-HOW-anything`. STAGE is reading or learning; HOW is dies, raises, dawdles,
+lacksdisk or lacksmemory. Child processes import this module again, which arms them too.
 """
 
 import os
@@ -22,13 +22,15 @@ def trip(stage, event):
         case [named, _] if named != stage:
             pass
         case [_, "dies"]:
-            os.kill(os.getpid(), signal.SIGKILL)
+            os._exit(3)
         case [_, "raises"]:
             raise ZeroDivisionError("sabotaged")
         case [_, "dawdles"]:
             time.sleep(DAWDLE_SECONDS)
         case [_, "lacksdisk"] if Path(event.note).exists():
             raise OSError("No space left on device")
+        case [_, "lacksmemory"] if Path(event.note).exists():
+            os.kill(os.getpid(), signal.SIGKILL)
 
 
 @wraps(Parser.parse)

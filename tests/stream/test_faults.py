@@ -67,10 +67,11 @@ def test_events_that_keep_crashing_are_rejected_and_leave_no_trace(kafka, worker
     assert max(map(len, resent)) > 150_000  # The whole input, not the part that was quoted.
 
 
-def test_a_machines_fault_stalls_health_but_rejects_nothing(kafka, workers, tmp_path):
-    (full := tmp_path / "disk is full").touch()
+@pytest.mark.parametrize("lacking", ["disk", "memory"])
+def test_a_machines_fault_stalls_health_but_rejects_nothing(kafka, workers, tmp_path, lacking):
+    (full := tmp_path / "it is full").touch()
     events = decisions(6, ["red"])
-    events[3] = replace(events[3], id="learning-lacksdisk", note=str(full))
+    events[3] = replace(events[3], id=f"learning-lacks{lacking}", note=str(full))
     publish(kafka, events)
     port = free_port()
     worker = workers("--metrics-port", port, program=SABOTEUR, DAEMON_STALL_SECONDS=3)

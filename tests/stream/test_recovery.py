@@ -222,3 +222,23 @@ def test_state_that_cannot_be_rebuilt_stops_the_worker(kafka, start, harm, role,
     first.kill()
     harm(kafka, getattr(find_topics(kafka), role))
     assert words in complaint(start("--stage", "learning"))
+
+
+@pytest.mark.parametrize("compacted", [False, True])
+def test_damaged_checkpoints_stop_the_worker_until_the_loss_is_accepted(kafka, start, compacted):
+    first = start()
+    events = work(kafka, first, decisions(10))
+    assert first.stop() == 0
+    topics = find_topics(kafka)
+    for key in {record.key for record in records(kafka, topics.checkpoints)}:
+        send_raw(kafka, topics.checkpoints.partition(0), b"rot", key=key)
+    if compacted:
+        compact(kafka, topics.checkpoints)
+    assert "is damaged. To go on" in complaint(start("--stage", "reading"))
+
+    forgiving = start("--accept-loss")
+    forgiving.await_lines("took over", 2)
+    events += work(kafka, forgiving, decisions(10, start=10))
+    assert forgiving.stop() == 0
+    events += work(kafka, start(), decisions(10, start=20))
+    assert published(kafka) == replayed(events)

@@ -14,7 +14,7 @@ from pds_stream.settings.configuration import Configuration, changed_settings
 @configured
 @click.option("--offline", is_flag=True, help="Check the configuration alone.")
 def command(config: Configuration, offline: bool) -> None:
-    """Print the configuration in force, then try the language model, Kafka and its topics."""
+    """Print the configuration in force, then try all that a worker needs."""
     in_force = {"kafka": config.kafka, "daemon": config.daemon}
     shown = msgspec.to_builtins(in_force, enc_hook=repr) | changed_settings(config.settings)
     click.echo(json.dumps(shown, indent=2))
@@ -23,10 +23,10 @@ def command(config: Configuration, offline: bool) -> None:
         return
 
     from pds_stream.stream.intake import Parser
-    from pds_stream.stream.topics import topic_faults
+    from pds_stream.stream.readiness import worker_faults
 
-    if faults := topic_faults(config.kafka):
+    if faults := worker_faults(config.kafka):
         raise PdsError("\n".join(faults))
-    click.echo(f"Kafka at {config.kafka.bootstrap} answers, and no topic is amiss.", err=True)
+    click.echo(f"Kafka at {config.kafka.bootstrap} is ready for a worker.", err=True)
     Parser(config.settings)
     click.echo("The language model reads.", err=True)

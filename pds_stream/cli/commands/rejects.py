@@ -37,20 +37,20 @@ def command(
     """List rejected inputs (all, or those with these ids), save them, or send them again."""
     from pds_stream.stream.resending import whole_inputs
     from pds_stream.stream.subscriber import stored_messages
-    from pds_stream.stream.topics import find_topics
+    from pds_stream.stream.topics import find_topic
 
-    topics = find_topics(config.kafka, create=False)
+    topic = find_topic(config.kafka, "rejected", create=False)
     rejects = {
         message.id: message
-        for message in stored_messages(config.kafka, topics.rejected)
+        for message in stored_messages(config.kafka, topic)
         if isinstance(message, Rejected)
         and team in (None, message.team)
         and (not ids or message.id in ids)
     }
     if unknown := [id_ for id_ in ids if id_ not in rejects]:
-        raise PdsError(f"{topics.rejected.name} holds no reject {unknown[0]!r}")
+        raise PdsError(f"{topic.name} holds no reject {unknown[0]!r}")
     if save or resend:
-        inputs = whole_inputs(config.kafka, topics, rejects.values())
+        inputs = whole_inputs(config.kafka, rejects.values())
         if save:
             save.writelines(b" ".join(raw.splitlines()) + b"\n" for _, raw in inputs)
         if resend:
@@ -76,7 +76,7 @@ def _resend(config: Configuration, inputs: list[tuple[Rejected, bytes]]) -> None
     events = []
     for rejected, raw in inputs:
         try:
-            events.append(revived(rejected, raw, config.settings))
+            events.append(revived(rejected, raw, config))
         except InvalidEvent as error:
             click.echo(plain(f"{rejected.id} needs mending (use --save): {error}"), err=True)
     publish(config.kafka, events)

@@ -22,7 +22,7 @@ from pds_stream.settings.configuration import load_configuration
 @click.option("--parsers", type=int, help="Processes that parse reports.  [default: 2]")
 @click.option("--metrics-port", type=int, help="Serve /metrics and /health on this port.")
 @click.option("--metrics-host", help="The address to serve them on.  [default: 127.0.0.1]")
-@click.option("--accept-loss", is_flag=True, help="Go on although retention has deleted input.")
+@click.option("--accept-loss", is_flag=True, help="Go on although data is deleted or damaged.")
 def command(
     bootstrap: str | None,
     prefix: str | None,

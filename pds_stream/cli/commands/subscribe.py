@@ -68,10 +68,10 @@ def command(
     Filters combine: a message must pass each kind. Repeat one to allow several values.
     """
     from pds_stream.stream.subscriber import stored_messages
-    from pds_stream.stream.topics import find_topics
+    from pds_stream.stream.topics import find_topic
 
     if to_end:
-        topic = find_topics(config.kafka, create=False).recommendations
+        topic = find_topic(config.kafka, "recommendations", create=False)
         messages = stored_messages(config.kafka, topic)
     else:
         messages = _live(config.kafka, from_beginning, as_json)
