@@ -9,12 +9,13 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, structs
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.responses import StreamingResponse
+from starlette.responses import Response, StreamingResponse
 
 from pds_stream.console import intake
+from pds_stream.console.coast import Box, land
 from pds_stream.console.player import Playback, Player
 from pds_stream.console.station import Station
-from pds_stream.console.views import model
+from pds_stream.console.views import briefing, model
 from pds_stream.console.views.overview import Overview, OverviewQuery, overview
 from pds_stream.console.views.scope import Scope
 from pds_stream.formats.inputs import InputOptions
@@ -23,6 +24,10 @@ from pds_stream.records.events import Event, Line, Name
 MAX_BACKLOG = 200_000
 _POLL_SECONDS, _HEARTBEAT_POLLS = 0.2, 50
 _MESSAGES_AT_ONCE = 200
+
+
+def station_of(source: Station | Player) -> Station:
+    return source.station if isinstance(source, Player) else source
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +42,7 @@ class Call:
 
     @property
     def station(self) -> Station:
-        return self.source.station if isinstance(self.source, Player) else self.source
+        return station_of(self.source)
 
     @property
     def playback(self) -> Playback | None:
@@ -98,6 +103,16 @@ def get_overview(call: Call, query: OverviewQuery) -> Overview:
 def get_styles(call: Call, query: Nothing) -> list[model.Style]:
     """The team's commanders compared in a joint DTM, over its latest 2,000 events in episodes."""
     return model.styles(call.look(model.recent_steps), call.station.settings)
+
+
+def get_briefing(call: Call, query: briefing.BriefingQuery) -> Response:
+    """The situation with its sources, as a Markdown briefing, a CSV table or a GeoJSON layer."""
+    return briefing.write(call.look(briefing.gather, query), query)
+
+
+def get_land(call: Call, query: Box) -> list[list[float]]:
+    """Outlines of the land in a box, for the map."""
+    return land(query)
 
 
 def post_events(call: Call, query: Nothing) -> Receipt:

@@ -14,7 +14,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from pds_stream.console.api import Call
+from pds_stream.console.api import Call, station_of
 from pds_stream.console.guard import Access, Guard, read_body
 from pds_stream.console.player import Player
 from pds_stream.console.routes import ENDPOINTS, Endpoint, open_api
@@ -33,7 +33,7 @@ def application(source: Station | Player, access: Access) -> ASGIApp:
         await run_in_threadpool(source.stop)
 
     def health(_: Request) -> Response:
-        station = source.station if isinstance(source, Player) else source
+        station = station_of(source)
         well = not (station.problem or station.recovering)
         return JSONResponse({"healthy": well}, 200 if well else 503)
 

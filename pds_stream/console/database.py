@@ -20,6 +20,9 @@ def open_database(path: Path, schema: str, version: int, durable: bool) -> sqlit
         raise PdsError(f"{path}: {error}") from None
     if found > version:
         raise PdsError(f"{path} has format {found}; upgrade pds-stream to open it.")
+    if 0 < found < version:
+        remedy = "" if durable else " Remove it, and it is rebuilt from the log."
+        raise PdsError(f"{path} has format {found}, which this release does not read.{remedy}")
     return database
 
 

@@ -17,7 +17,7 @@ from pds_stream.records.packing import pack
 from pds_stream.records.readings import Reading, Report
 from pds_stream.team import Step
 
-PROJECTION_VERSION = 1
+PROJECTION_VERSION = 2
 Partition = tuple[str, int]
 
 _SCHEMA = """
@@ -25,17 +25,17 @@ _SCHEMA = """
     CREATE TABLE struck (team, document, claim);
     CREATE INDEX struck_by_document ON struck (team, document);
     CREATE TABLE changes (
-        number INTEGER PRIMARY KEY, team, subject, cause, weight REAL, time, change BLOB
+        team, number INTEGER, subject, cause, weight REAL, time, change BLOB,
+        PRIMARY KEY (team, number)
     );
     CREATE INDEX changes_by_cause ON changes (team, cause, weight);
-    CREATE INDEX changes_by_team ON changes (team);
-    CREATE INDEX changes_by_subject ON changes (team, subject);
+    CREATE INDEX changes_by_subject ON changes (team, subject, number);
     CREATE TABLE messages (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, team, id, kind, commander, episode, body BLOB
+        team, number INTEGER, id, kind, commander, episode, body BLOB, PRIMARY KEY (team, number)
     );
-    CREATE INDEX messages_by_team ON messages (team);
-    CREATE INDEX messages_by_kind ON messages (team, kind, commander);
-    CREATE INDEX messages_by_episode ON messages (team, kind, commander, episode);
+    CREATE INDEX messages_by_kind ON messages (team, kind, commander, number);
+    CREATE INDEX messages_by_episode ON messages (team, kind, commander, episode, number);
+    CREATE TABLE counters (team, name, last INTEGER, PRIMARY KEY (team, name));
     CREATE TABLE verdicts (
         team, commander, message, verdict, PRIMARY KEY (team, commander, message)
     );
@@ -87,7 +87,7 @@ class Projection:
         )
         for change in step.changes:
             about = subject(change), event.id, weight(change), _iso(event.time)
-            self._insert("changes", None, team, *about, pack(change))
+            self._append("changes", team, *about, pack(change))
         for message in step.messages:
             self.record_message(message)
         match event:
@@ -107,11 +107,11 @@ class Projection:
     def record_message(self, message: Message) -> None:
         body = msgspec.json.encode(message)
         if isinstance(message, Rejected):
-            self._insert("messages", None, message.team, message.id, message.type, None, None, body)
+            self._append("messages", message.team, message.id, message.type, None, None, body)
             return
         kind = "alert" if getattr(message, "headline", None) else message.type
         about = message.commander, message.episode
-        self._insert("messages", None, message.team, message.id, kind, *about, body)
+        self._append("messages", message.team, message.id, kind, *about, body)
         for withdrawn in getattr(message, "withdraws", ()):
             self._insert("verdicts", message.team, "", withdrawn, "withdrawn")
 
@@ -160,6 +160,12 @@ class Projection:
 
     def close(self) -> None:
         self._database.close()
+
+    def _append(self, table: str, team: str, *values: object) -> None:
+        """Clients see these numbers, so each team has its own, and none is ever used again."""
+        count = "INSERT INTO counters VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET last = last + 1"
+        [[number]] = self.rows(f"{count} RETURNING last", team, table)
+        self._insert(table, team, number, *values)
 
     def _insert(self, table: str, *values: object) -> int | None:
         marks = ", ".join("?" * len(values))

@@ -7,7 +7,6 @@ from typing import Any, get_type_hints
 import msgspec
 
 from pds_stream.console import api
-from pds_stream.console.coast import Box, land
 from pds_stream.console.views import model, now, questions, reports, situation
 from pds_stream.records.events import Event
 
@@ -33,11 +32,6 @@ class Endpoint:
         return 202 if self.takes else 200
 
 
-def get_land(call: api.Call, query: Box) -> list[list[float]]:
-    """Outlines of the land in a box, for the map."""
-    return land(query)
-
-
 ENDPOINTS = (
     Endpoint("POST", "/api/events", api.post_events, takes="application/x-ndjson"),
     Endpoint("POST", "/api/files", api.post_file, takes="application/octet-stream"),
@@ -46,12 +40,12 @@ ENDPOINTS = (
     Endpoint("GET", "/api/now", now.now),
     Endpoint("GET", "/api/situation", situation.situation),
     Endpoint("GET", "/api/figure", situation.figure),
-    Endpoint("GET", "/api/briefing", situation.briefing, gives="text/markdown"),
+    Endpoint("GET", "/api/briefing", api.get_briefing, gives="text/markdown"),
     Endpoint("GET", "/api/report", reports.report),
     Endpoint("GET", "/api/ask", questions.ask),
     Endpoint("GET", "/api/model", model.model),
     Endpoint("GET", "/api/styles", api.get_styles),
-    Endpoint("GET", "/api/land", get_land),
+    Endpoint("GET", "/api/land", api.get_land),
     Endpoint("POST", "/api/playback", api.post_playback),
 )
 

@@ -22,9 +22,12 @@ _EDGES: dict[str, type[Section]] = {"kafka": KafkaSettings, "daemon": DaemonSett
 
 @dataclass(frozen=True, slots=True)
 class Configuration:
+    """`names_kafka`: an address or a prefix was given, and is not just the default."""
+
     settings: Settings
     kafka: KafkaSettings
     daemon: DaemonSettings
+    names_kafka: bool = False
 
 
 def load_settings(path: Path | None) -> Settings:
@@ -43,6 +46,7 @@ def load_configuration(path: Path | None, **flags: Mapping[str, Any]) -> Configu
         _core(table, path),
         _convert(table.get("kafka", {}), KafkaSettings, path, "kafka"),
         _convert(table.get("daemon", {}), DaemonSettings, path, "daemon"),
+        names_kafka=any(name in table.get("kafka", {}) for name in ("bootstrap", "prefix")),
     )
 
 

@@ -19,7 +19,7 @@ from pds_stream.stream.topics import find_topics
 from pds_stream.team import Team
 from pds_stream.timelines import BUNDLED
 from tests.broker import address, until
-from tests.stream.helpers import await_idle, decisions, delete_records
+from tests.stream.helpers import await_idle, decisions, delete_records, records
 
 TIMELINE = [json.loads(line) for line in BUNDLED["haiyan"].path.read_bytes().splitlines()]
 ACTION = {"type": "action", "commander": "ops", "episode": "leyte", "action": "survey"}
@@ -266,3 +266,27 @@ def test_on_kafka_it_starts_from_the_daemons_snapshot_once_retention_has_struck(
     )
     assert expected.transitions
     assert view["advice"] == json.loads(msgspec.json.encode(expected))
+
+
+def test_a_configured_kafka_is_used_unless_the_embedded_log_is_asked_for(serve, kafka, tmp_path):
+    (config := tmp_path / "pds.toml").write_text(
+        f'[kafka]\nbootstrap = "{kafka.bootstrap}"\nprefix = "{kafka.prefix}"'
+    )
+    serve("--config", config).post(ACTION).raise_for_status()
+    serve("--config", config, "--embedded").feed(ACTION)
+    assert len(records(kafka, find_topics(kafka).actions)) == 1
+
+
+def test_a_teams_numbers_tell_nothing_of_other_teams_and_outlive_an_erasure(console):
+    console.feed(REPORT, ACTION, ACTION, team="busy")
+    console.feed(REPORT, ACTION, team="quiet")
+    assert [id_ for id_, _ in console.messages(2, after=0, team="quiet")] == ["1", "2"]
+    assert console.get("now", team="quiet")["mark"] == console.get("now", team="busy")["mark"] > 0
+    console.feed({"type": "erasure", "commander": "ops"}, ACTION, team="quiet")
+    assert [id_ for id_, _ in console.messages(2, after=0, team="quiet")] == ["1", "3"]
+
+
+@pytest.mark.parametrize("form", ["markdown", "csv", "geojson"])
+def test_a_briefing_quotes_its_sources(console, form):
+    console.feed(REPORT, team=form)
+    assert REPORT["text"] in console.http.get(f"/api/briefing?team={form}&format={form}").text

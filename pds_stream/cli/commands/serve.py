@@ -33,6 +33,9 @@ _CONNECTIONS = 1_000
 @click.option("--allow-host", "names", multiple=True, help="A proxy's host name. Needs tokens.")
 @click.option("--until", type=Moment(), help="Open a timeline at this time, paused.")
 @data_option
+@click.option(
+    "--embedded", is_flag=True, help="Keep an embedded log, though settings name a Kafka."
+)
 @kafka_options
 @config_option
 def command(
@@ -42,6 +45,7 @@ def command(
     names: tuple[str, ...],
     until: datetime | None,
     data: Path,
+    embedded: bool,
     bootstrap: str | None,
     prefix: str | None,
     config: Path | None,
@@ -49,8 +53,9 @@ def command(
 ) -> None:
     """Serve the web console and the HTTP API.
 
-    It keeps an embedded log in --data, or with --bootstrap is a client of the Kafka deployment.
-    Given a timeline, such as `haiyan`, it plays that and keeps nothing.
+    It keeps an embedded log in --data. If a flag or a setting gives Kafka's address or prefix, it
+    is a client of that deployment. Given a timeline, such as `haiyan`, it plays that and keeps
+    nothing.
     """
     import uvicorn
 
@@ -58,19 +63,24 @@ def command(
     from pds_stream.console.guard import Access
     from pds_stream.console.tokens import Tokens
 
-    if sources and bootstrap:
+    if until and not sources:
+        raise click.UsageError("--until needs a timeline, such as `haiyan`.")
+    if embedded and (bootstrap or prefix):
+        raise click.UsageError("--embedded cannot go with --bootstrap or --prefix.")
+    if sources and (bootstrap or prefix):
         raise click.UsageError("A timeline plays without Kafka. To publish one, use `feed`.")
     configuration = load_configuration(config, kafka={"bootstrap": bootstrap, "prefix": prefix})
+    on_kafka = configuration.names_kafka and not embedded
     access = Access(host, Tokens(data), [name.lower() for name in names])
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
         source = (
             _player(sources, configuration.settings, until, flags)
             if sources
-            else _station(data, configuration, bootstrap is not None, stack)
+            else _station(data, configuration, on_kafka, stack)
         )
         address = f"[{host}]" if ":" in host else host
-        kept = "Nothing is kept." if sources else f"Data is in {data}."
+        kept = "Nothing is kept." if sources else _whereabouts(data, configuration, on_kafka)
         click.echo(f"The console is at http://{address}:{listener.getsockname()[1]}/  {kept}")
         if access.needs_token and not access.tokens.in_use():
             click.echo(f"It needs a token: pds-stream token default --data {data}")
@@ -82,6 +92,12 @@ def command(
             timeout_graceful_shutdown=1,
         )
         uvicorn.Server(options).run([listener])
+
+
+def _whereabouts(data: Path, config: Configuration, on_kafka: bool) -> str:
+    if not on_kafka:
+        return f"Data is in {data}."
+    return f"Events are in Kafka at {config.kafka.bootstrap}, and views in {data}."
 
 
 def _listen(host: str, port: int) -> socket.socket:

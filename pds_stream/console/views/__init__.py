@@ -1,1 +1,1 @@
-"""What each page shows. Every view reads a bounded amount, however long the history."""
+"""What each page shows. No view reads more as the history grows, only as beliefs do."""

@@ -25,8 +25,11 @@ class Scope:
         select = f"SELECT {columns} FROM {table} WHERE team = ? {rest}"
         return self._projection.rows(select, self.team.name, *values)
 
+    def packed_report(self, id_: str) -> list[tuple[bytes, bytes]]:
+        return self.rows("document, reading", "reports", "AND id = ?", id_)
+
     def report(self, id_: str) -> tuple[Document, Reading] | None:
-        for document, reading in self.rows("document, reading", "reports", "AND id = ?", id_):
+        for document, reading in self.packed_report(id_):
             return unpack(document, Document), unpack(reading, Reading)
         return None
 

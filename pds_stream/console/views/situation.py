@@ -1,17 +1,14 @@
 """Situation: places by severity, and each figure over time with its rivals."""
 
 from datetime import datetime, timedelta
-from typing import Literal
 
 from msgspec import Struct
-from starlette.responses import Response
 
 from pds_stream.advice.shelf import belief_key
 from pds_stream.belief.beliefs import severity, urgency
 from pds_stream.belief.measures import filed_under
 from pds_stream.console.views.reports import Statement, statements_of
 from pds_stream.console.views.scope import Scope
-from pds_stream.formats.out import situation as exports
 from pds_stream.records.claims import Claim
 from pds_stream.records.events import EPOCH
 from pds_stream.records.findings import Belief, Change
@@ -19,7 +16,7 @@ from pds_stream.records.packing import unpack
 from pds_stream.records.places import Place
 
 PLACES_SHOWN = 150
-_POINTS_SHOWN, _SOURCES_CITED = 100, 5
+_POINTS_SHOWN = 100
 _SILENCE = timedelta(hours=48)
 _LIVE = timedelta(hours=24)
 _HARD_HIT = 1.5
@@ -65,11 +62,6 @@ class FigureView(Struct):
     belief: Belief | None
     history: list[Point]
     statements: list[Statement]
-
-
-class BriefingQuery(Struct):
-    format: Literal["markdown", "csv", "geojson"] = "markdown"
-    incident: str | None = None
 
 
 def situation(scope: Scope, query: SituationQuery) -> SituationView:
@@ -144,25 +136,3 @@ def _statements(
 
 def _bears(claim: Claim, belief: Belief) -> bool:
     return filed_under(claim) == belief.measure and not claim.comparison
-
-
-def briefing(scope: Scope, query: BriefingQuery) -> Response:
-    """The situation with its sources, as a Markdown briefing, a CSV table or a GeoJSON layer."""
-    beliefs = scope.team.memory.situation(query.incident)
-    ids = {id_ for belief in beliefs for id_ in belief.sources[:_SOURCES_CITED]}
-    found = filter(None, map(scope.report, ids))
-    cited = {document.id: exports.cited(document, reading.claims) for document, reading in found}
-    if query.format == "csv":
-        return _download(
-            exports.situation_csv(beliefs, cited).encode("utf-8-sig"), "csv", "text/csv"
-        )
-    if query.format == "geojson":
-        layer = exports.situation_geojson(beliefs, cited)
-        return _download(layer.encode(), "geojson", "application/geo+json")
-    text = exports.situation_briefing(beliefs, cited, scope.team.now, scope.notice)
-    return _download(text.encode(), "md", "text/markdown")
-
-
-def _download(content: bytes, suffix: str, kind: str) -> Response:
-    disposition = {"content-disposition": f'attachment; filename="situation.{suffix}"'}
-    return Response(content, headers=disposition, media_type=kind)
