@@ -20,7 +20,7 @@ _DATE = (
 )
 _SPAN = rf"(?:(\d{{1,4}}|an?|{'|'.join(NUMBER_WORDS)}) )?(minute|hour|day|week|month)s?\b"
 _PHRASE = re.compile(
-    rf"\b(?:(?P<since>since|after|between|from)[ =]+|(?P<before>before) "
+    rf"\b(?:(?P<since>since|after|between|from|than(?: it was)?(?: on)?)[ =]+|(?P<before>before) "
     rf"|(?P<lead>as[ _](?:of|at)|on|at|by|until|to|and)[ =]+)?"
     rf"(?P<when>{_ISO}|{_DATE}(?:,? (?:at )?{_CLOCK})?|{_CLOCK}(?:,? (?:on )?{_DATE})?"
     rf"|{_SPAN} ago|(?:(?:in|over|during) )?(?:the )?(?P<period>last|past) {_SPAN})",

@@ -31,7 +31,7 @@ THRESHOLD = re.compile(
     r"|(?P<exactly>\bexactly)|(?P<between>\bbetween))?"
     rf" ?\b(?P<digits>{_DIGITS})(?: ?(?P<scale>{_SCALE}))?"
     rf"(?:(?(between) and | ?(?:to|-) ?)(?P<upper>{_DIGITS})(?: ?(?P<upper_scale>{_SCALE}))?)?"
-    r"(?:(?P<plus>\+| or more)|(?P<minus> or (?:fewer|less)))?(?!\w|\.\w)"
+    r"(?:(?P<plus>\+| or more(?! than))|(?P<minus> or (?:fewer|less)(?! than)))?(?!\w|\.\w)"
 )
 
 

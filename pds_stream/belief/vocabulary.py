@@ -26,7 +26,8 @@ _COUNTS = {  # The first to match a word takes it.
     "injured": "injur(?:ed|y|ies)|hurt|wounded",
     "displaced": "displace(?:d|ment)|homeless|evacu(?:ated|ees?)|fled|lost their homes",
     DEAD: "dead|deaths?|died?|dying|kill(?:ed|s)?|fatalit(?:y|ies)|casualt(?:y|ies)|perished"
-    "|bodies|body count|lives|loss of life|lost (?:the )?(?:most|more) people|deadl(?:y|ier|iest)",
+    "|bodies(?:(?: were| have been)? found)?|body count|lives|loss of life"
+    "|lost (?:the )?(?:most|more) people|deadl(?:y|ier|iest)",
     "affected": r"(?<!worst )(?<!worse )(?<!most )(?<!more )(?<!least )(?<!less )(?<!badly )"
     "(?:affected|impacted)",
 }
@@ -65,7 +66,7 @@ _WORKING = words(
     "(?:re)?open(?:ed)?|passable|clear(?:ed)?|usable|use|work(?:s|ing)?|operat(?:ional|ing)"
     "|restored|back|running|up|available|accessible|functioning|land|reachable"
 )
-_NEGATION = words(r"(?<!or )not|no longer|no")
+NEGATION = words(r"(?<!or )not|no longer|no")
 _NOT = words(r"(?<!or )not|never|no longer")
 _NONE_OF = re.compile(r"\b(?:no|without(?: any)?) (?:(?:reported|confirmed|known|people) )?$")
 _SEVERE = words(
@@ -161,8 +162,18 @@ def needs_in(text: str) -> list[str]:
     return [need for need, pattern in _NEED_PATTERNS.items() if pattern.search(text)]
 
 
+def offers_both(text: str) -> bool:
+    """Whether it asks which of two levels holds, as in "open or closed"."""
+    return any(
+        bool(_BROKEN.fullmatch(one)) != bool(_BROKEN.fullmatch(other))
+        and any(map(_WORKING.fullmatch, (one, other)))
+        for one, other in re.findall(r"(\w+) or (\w+)", text)
+        if other != "not"
+    )
+
+
 def _level_test(measure: str, text: str) -> Test:
-    negated = bool(_NEGATION.search(text))
+    negated = bool(NEGATION.search(text))
     if measure in SERVICES:
         return Test(measure, (SERVICES[measure][bool(_BROKEN.search(text)) != negated],))
     if measure == RECOVERY:

@@ -99,7 +99,8 @@ def says(voice: Voice, measure: str) -> str:
     """What a voice holds, such as "at least 100 dead" or "airport closed"."""
     if voice.said.level is not None and voice.said.value is None:
         return condition(measure, voice.said.level)
-    return f"{figure(voice)} {noun(measure)}{' or destroyed' if voice.said.combined else ''}"
+    of = " of" if voice.said.vague and "_" in measure and voice.value >= 20 else ""
+    return f"{figure(voice)}{of} {noun(measure)}{' or destroyed' if voice.said.combined else ''}"
 
 
 def attributed(voice: Voice, zone: tzinfo) -> str:

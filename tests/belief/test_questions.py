@@ -28,6 +28,8 @@ PHRASINGS = {
         "What is the national death toll from Haiyan?",
         "How many people did Typhoon Yolanda kill?",
         "What is the latest toll from the typhoon?",
+        "What is the highest estimate of deaths?",
+        "How many bodies were found?",
     ),
     "dead, ?, injured": ("How many dead and injured?",),
     "missing, ?": ("How many are still unaccounted for?",),
@@ -44,7 +46,11 @@ PHRASINGS = {
         "tacloban vs ormoc",
     ),
     "worst dead, ?, place=Tacloban, place=Ormoc": ("Did more people die in Tacloban or in Ormoc?",),
-    "worst damage, ?": ("Which areas were worst affected?", "Where is the damage greatest?"),
+    "worst damage, ?": (
+        "Which areas were worst affected?",
+        "Where is the damage greatest?",
+        "Is Ormoc the worst hit?",
+    ),
     "worst dead, ?, kind=province": ("Rank the provinces by death toll",),
     "least damage, ?, within=Leyte": ("Which place in Leyte is least damaged?",),
     "worst damage, ?, dead>1000": (
@@ -85,7 +91,10 @@ PHRASINGS = {
         "Which places do not have more than 100 dead?",
         "Which places have 100 or fewer dead?",
     ),
-    "change, ?, dead": ("Is the death toll rising?",),
+    "change, ?, dead": ("Is the death toll rising?", "Has the toll doubled?"),
+    "airport, ?, place=Ormoc": ("Is the airport in Ormoc open or closed?",),
+    "worst dead, ?": ("Which 2 places have the most deaths?",),
+    "worst damage, ?, within=Leyte": ("Is Ormoc the worst hit place in Leyte?",),
     "which road=closed, ?": ("Where are roads blocked?", "Which places are cut off?"),
     "which dead<100, ?, kind=town": ("Which towns have fewer than 100 dead?",),
     "which need=water, ?": ("Where is water needed?", "Who is short of water?"),
@@ -95,6 +104,7 @@ PHRASINGS = {
         "What are the most urgent needs in Ormoc?",
         "How many tents are needed in Ormoc?",
         "Does Ormoc need food or water?",
+        "Does Ormoc not need water?",
     ),
     "need=food, ?, place=Ormoc": ("Does Ormoc need food?",),
     "change, ?": ("What's new?", "Any updates?"),
@@ -172,6 +182,7 @@ def test_the_papers_own_vector_says_what_it_leaves_out(informed):
         "Which is worse, Guiuan or Palo?",
         "Is the port in Tacloban open?",
         "Does Tacloban need fuel?",
+        "How many lives were saved?",
         "Is the hospital in Tacloban damaged?",
         "Which is worse, the earthquake or the typhoon?",
         "[dead, ?, incident=other]",
@@ -183,7 +194,17 @@ def test_no_evidence_gives_unknown(informed, text):
     assert (answer.ranking, answer.estimate, answer.sources) == ((), None, ())
 
 
-@pytest.mark.parametrize("text", ["Should I send the helicopters?", "?", "[]", "42"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Should I send the helicopters?",
+        "Will the port in Ormoc open?",
+        "What was the first toll?",
+        "?",
+        "[]",
+        "42",
+    ],
+)
 def test_a_question_that_is_not_understood_gets_the_forms(informed, text):
     answer = informed.ask(text)
     assert answer.understood is None and all(form in answer.text for form in FORMS)
@@ -194,6 +215,7 @@ def test_a_question_that_is_not_understood_gets_the_forms(informed, text):
     [
         "Does Ormoc have power and water?",
         "Are there more dead than injured?",
+        "Are fewer than 5 or more than 50 dead?",
         "Are over 100 dead and over 100 missing in Tacloban?",
         "Which places have no power or water?",
     ],
@@ -221,6 +243,7 @@ def test_every_form_that_is_offered_is_understood(informed, new_desk):
         ("in the last 6 hours", "2013-11-14 03:00", None),
         ("since 9 November until 2013-11-11", "2013-11-09 00:00", "2013-11-11 23:59"),
         ("ten days ago", None, "2013-11-04 09:00"),
+        ("more than yesterday", "2013-11-13 00:00", None),
         ("yesterday", "2013-11-13 00:00", "2013-11-13 23:59"),
         ("between 9 Nov and 10 Nov", "2013-11-09 00:00", "2013-11-10 23:59"),
         ("in yesterday's earthquake", None, None),

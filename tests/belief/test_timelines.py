@@ -110,4 +110,7 @@ def test_the_manuals_example_runs():
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
     assert names["reasoner"].update("flood").masses == pytest.approx({"yes": 0.725, "no": 0.2})
     stated = tomllib.loads(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])["belief"]
-    assert msgspec.convert(stated | {"reliability": {}}, BeliefSettings) == BeliefSettings()
+    assert (
+        msgspec.convert(stated | {"reliability": {}, "aliases": {}}, BeliefSettings)
+        == BeliefSettings()
+    )

@@ -42,9 +42,7 @@ def out_of_date(
     ]
     if more:
         text += f" Reported since, and not added: {', '.join(more[-_NAMED:])}."
-    if totals := network.outgrown(place, measure):
-        then, now = (wording.number(voice.value) for voice in totals)
-        text += f" The national count has since risen from {then} to {now}."
+    text += outgrown(network, place, measure)
     if days and not is_cumulative(measure):
         parts = network.archive.parts(network.incident, place, measure, _PARTS_HEARD)
         heard = ((part, network.hear(part, measure).lead) for part, _ in parts)
@@ -55,6 +53,13 @@ def out_of_date(
         )
         text += next(later, "")
     return text
+
+
+def outgrown(network: Network, place: Place | None, measure: str) -> str:
+    if totals := network.outgrown(place, measure):
+        then, now = (wording.number(voice.value) for voice in totals)
+        return f" The national count has since risen from {then} to {now}."
+    return ""
 
 
 def elsewhere(network: Network, country: Place, measure: str, zone: tzinfo) -> str:

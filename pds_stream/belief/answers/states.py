@@ -6,6 +6,7 @@ from msgspec import structs
 
 from pds_stream.belief import wording
 from pds_stream.belief.answers.candidates import MAX_CANDIDATES, candidates, has_bearing, searched
+from pds_stream.belief.answers.caveats import outgrown
 from pds_stream.belief.answers.verdicts import (
     SETTLED,
     Verdict,
@@ -58,7 +59,7 @@ def is_it_so(network: Network, question: Question, zone: tzinfo) -> Verdict:
         levels = (f"{wording.noun(r.label)} {wording.percent(r.probability)}" for r in ranking)
         text = f"{wording.subject(measure, place)}: {', '.join(levels)}"
     text += f", given {wording.listed(t.words for t in premises)}" if premises else ""
-    text = wording.sentence(text) + grounds(citations, zone)
+    text = wording.sentence(text) + grounds(citations, zone) + outgrown(network, place, measure)
     gaps = gap(measure, place, citations, sway) if best.probability < SETTLED else {}
     newest = max((c.time for c in citations if c.share >= 0.02), default=network.now)
     if measure == DAMAGE and not any(c.subject.startswith(DAMAGE) for c in citations):
@@ -77,8 +78,12 @@ def _unheard(
     """Unknown, with the needs on file if they are near the matter."""
     verdict = unknown(network, place, measure, zone)
     wanted = list(shares(network.hear(place, NEED)))
-    if wanted and measure == NEED and test:
-        verdict.text = f"Unknown: no report speaks of {test.words} {wording.where(place)}."
+    if measure == NEED and test:
+        struck = [v for v in network.hear(place, NEED).voices if v.said.level in test.levels]
+        subject = f"{test.words} {wording.where(place)}"
+        verdict.text = f"Unknown: no report speaks of {subject}."
+        if struck:
+            verdict.text = f"Unknown: the report of {subject} was {struck[-1].note}."
     if wanted and measure in (NEED, *wanted):
         verdict.text += f" Needed there: {wording.listed(map(wording.noun, wanted))}."
     return verdict
@@ -91,7 +96,9 @@ def _by_part(network: Network, question: Question, zone: tzinfo) -> Verdict:
     if not heard:
         return unknown(network, question.within, measure, zone)
     if len(heard) == 1 and heard[0].place:
-        return is_it_so(network, structs.replace(question, places=(heard[0].place,)), zone)
+        verdict = is_it_so(network, structs.replace(question, places=(heard[0].place,)), zone)
+        verdict.text += " No other place has a report on it."
+        return verdict
     lines = (f"{network.label(h.place)}: {wording.quoted(h.voice, measure, zone)}." for h in heard)
     return Verdict(
         f"It depends on the place. {' '.join(lines)}",

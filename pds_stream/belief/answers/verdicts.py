@@ -53,7 +53,8 @@ def unknown(network: Network, place: Place | None, measure: str, zone: tzinfo) -
     total = network.hear(holder, measure).lead if holder and holder.kind != "country" else None
     if holder and total and not total.via:
         text += f" For all of {holder.name}: {wording.quoted(total, measure, zone)}."
-    return Verdict(text, evidence=struck, gaps={wording.asking(measure, place, SILENCE): 1.0})
+    gaps = {wording.asking(measure, place, "no report stands" if struck else SILENCE): 1.0}
+    return Verdict(text, evidence=struck, gaps=gaps)
 
 
 def days_old(network: Network, time: datetime) -> int:
