@@ -99,6 +99,8 @@ def test_the_printed_program_has_its_closed_form(seed, kind):
     for triple, slope in decided.items():
         assert model.reward(triple) == pytest.approx(7 * np.sign(slope))
     assert -model.reports[0].objective == pytest.approx(7 * sum(map(abs, decided.values())))
+    for triple, slope in decided.items():  # Every row's dual is 1, so its pulls sum to the slope.
+        assert sum(row.pull for row in model.explain(triple).constraints) == pytest.approx(slope)
 
 
 def test_state_distance_follows_the_four_rules():
