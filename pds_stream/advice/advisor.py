@@ -12,6 +12,7 @@ from pds_stream.dtm.episodes import Episode, Episodes, EpisodesState
 from pds_stream.dtm.habit import Habit, HabitState
 from pds_stream.dtm.junctions import END
 from pds_stream.dtm.state import ASK, Cues, State
+from pds_stream.dtm.tempo import Tempo
 from pds_stream.irl.learner import RewardLearner, RewardLearnerState
 from pds_stream.records.events import Action, Observation, Outcome
 from pds_stream.records.transitions import Plan
@@ -39,6 +40,7 @@ class AdvisorState(Struct):
     habit: HabitState
     rewards: RewardLearnerState
     roster: Roster
+    tempo: Tempo
 
 
 class Advisor:
@@ -48,6 +50,7 @@ class Advisor:
         self._episodes = Episodes(settings.habit.max_open_episodes)
         self._habit = Habit(settings.habit)
         self._roster = Roster()
+        self._tempo = Tempo()
         self._fresh: tuple[tuple[str, str, Cues], Plan] | None = None
 
     def act(self, event: Action, before: Cues, after: Cues, weight: float = 1.0) -> None:
@@ -63,10 +66,11 @@ class Advisor:
         if event.target:
             junctions.aim(passage, action, event.target, episode, before)
         junctions.carry_on(episode.actions, action)
-        origin = episode.state(before)
+        origin, last = episode.state(before), episode.last
         episode.take(action, event.target, time)
         episode.arrival = junctions.junction(action).enter(time)
         self._episodes.update(episode, event.context)
+        episode.tempo = self._tempo.note(commander, last, episode)
         state = episode.state(after)
         self.rewards.step(commander, name, origin, action, state)
         self._look_ahead(commander, name, episode, state)
@@ -101,10 +105,10 @@ class Advisor:
                 self._end(name)
                 self.rewards.drop(commander, name)
         if self._roster.standing(commander) == "sole":
-            self._habit, self._roster = Habit(self._settings), Roster()
+            self._habit, self._roster, self._tempo = Habit(self._settings), Roster(), Tempo()
             self._episodes.unlearn()
         self._roster.scores.pop(commander, None)
-        for holder in (self._episodes, self._habit, self.rewards):
+        for holder in (self._episodes, self._habit, self._tempo, self.rewards):
             holder.erase(commander)
 
     def advise(
@@ -211,7 +215,11 @@ class Advisor:
     def snapshot(self) -> AdvisorState:
         """It shares this advisor's live structures, so pack it before the next event."""
         return AdvisorState(
-            self._episodes.snapshot(), self._habit.snapshot(), self.rewards.snapshot(), self._roster
+            self._episodes.snapshot(),
+            self._habit.snapshot(),
+            self.rewards.snapshot(),
+            self._roster,
+            self._tempo,
         )
 
     @classmethod
@@ -220,5 +228,5 @@ class Advisor:
         advisor.rewards = RewardLearner.restore(state.rewards, settings.rewards)
         advisor._episodes = Episodes.restore(state.episodes, settings.habit.max_open_episodes)
         advisor._habit = Habit.restore(state.habit, settings.habit)
-        advisor._roster = state.roster
+        advisor._roster, advisor._tempo = state.roster, state.tempo
         return advisor

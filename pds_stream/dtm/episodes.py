@@ -37,7 +37,8 @@ class Episode(Struct, array_like=True, gc=False):
     """`facts` is the context as levels. The last event set the `fresh` ones and `changed` some.
 
     `done` lists its distinct actions by latest use, and `repertoire` by name. `sitting` holds
-    those since the last long pause, and `burst` those of the last moment.
+    those since the last long pause, and `burst` those of the last moment. `tempo` has the
+    levels that the team's other episodes gave its last action.
     `arrival` counts the decisions that had followed its last action when it took that action.
     The latest `advice` was for the commander `advised`, under `cues`.
     """
@@ -58,6 +59,7 @@ class Episode(Struct, array_like=True, gc=False):
     gap: float = 0.0
     sitting: tuple[str, ...] = ()
     burst: tuple[str, ...] = ()
+    tempo: tuple[Level, ...] = ()
     arrival: int = 0
     advised: str = ""
     cues: Cues = NO_CUES

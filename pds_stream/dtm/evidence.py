@@ -4,8 +4,8 @@ from math import log, sqrt
 
 from msgspec import Struct
 
-from pds_stream.dtm.habit import LOCAL, Forecast
-from pds_stream.dtm.levels import ALWAYS, PLAIN_KINDS, WORD_KINDS
+from pds_stream.dtm.habit import Forecast
+from pds_stream.dtm.levels import ALWAYS, LOCAL, PLAIN_KINDS, WORD_KINDS
 from pds_stream.dtm.state import Level
 from pds_stream.dtm.table import TEAM, TOTAL, Scope
 

@@ -4,11 +4,13 @@ import numpy as np
 from msgspec import Struct, structs
 
 from pds_stream.dtm.calibration import Calibration
-from pds_stream.dtm.delay import BATCH_RATE, Queue
+from pds_stream.dtm.delay import Queue
 from pds_stream.dtm.episodes import Episode, Pending, mentions
 from pds_stream.dtm.junctions import Junctions, Passage
+from pds_stream.dtm.lessons import Lesson, Lessons, teach
 from pds_stream.dtm.levels import (
     ALWAYS,
+    LOCAL,
     PATHS,
     PLAIN_KINDS,
     path_levels,
@@ -16,7 +18,7 @@ from pds_stream.dtm.levels import (
     report_levels,
     situation_levels,
 )
-from pds_stream.dtm.mixture import Gates, Mixture, chances, odds_of, prior_odds
+from pds_stream.dtm.mixture import Gates, Mixture, odds_of, prior_odds
 from pds_stream.dtm.state import Cues, Level
 from pds_stream.dtm.table import TEAM, Group, Table, TableState
 from pds_stream.dtm.telltales import Trust, telltale_lifts
@@ -25,8 +27,8 @@ from pds_stream.settings.habit import HabitSettings
 PRIOR_FLOOR = 1e-4
 CERTAIN = 0.965  # A hit this sure leaves nothing to correct.
 UNREPEATED = 1.2  # Being common elsewhere is a poor reason to do again what was just done.
-DISMISSAL = 3.0  # A refusal is rare and deliberate, so it moves the weights as far as this many.
-LOCAL = 1  # The position of the row that holds all decisions after the last action.
+DISMISSAL = 4.0  # A refusal is rare and deliberate, so it moves the weights as far as this many.
+_UNSEEN = np.float32(PRIOR_FLOOR**0.5).tobytes()  # The prior of a column newer than the advice.
 
 
 class Forecast(Struct, gc=False):
@@ -51,6 +53,7 @@ class HabitState(Struct):
     trust: Trust
     calibration: Calibration
     junctions: Junctions
+    lessons: Lessons
 
 
 class Habit:
@@ -63,13 +66,15 @@ class Habit:
         self._settings = settings
         self._trust = Trust()
         self._calibration = Calibration()
+        self._lessons = Lessons()
 
     def forecast(
         self, person: str | None, episode: Episode, cues: Cues, keep: bool = False
     ) -> Forecast:
         """Changes nothing, unless told to `keep` what the next decision is to be learned from."""
         table, junctions, last = self._table, self.junctions, episode.last
-        if keep:
+        if keep and table.full:
+            self._catch_up()
             table.prune()
         groups = _groups(person, episode, cues)
         rows = table.rows(groups, keep)
@@ -80,16 +85,16 @@ class Habit:
         else:
             prior = prior_odds(counts[: LOCAL + PATHS + 1], PRIOR_FLOOR)
         lifts = telltale_lifts(groups, counts, junctions.decisions, junctions.crowded)
-        activity = self._mixture.activate(cells, table.families.take(rows), table.width)
+        scores = self._mixture.scores(table, rows, cells)
         if lifts is not None:
-            activity.scores += self._trust.scores(lifts)
+            scores += self._trust.scores(lifts)
         junction, lifted = junctions.at.get(last), prior
         if junction is not None and junction.lift is not None:
             lifted = prior * junction.lift[: table.width]
         repeated = junction is not None and last in junction.passages
         if not (repeated or junctions.crowded) and last in junctions.usage:
-            activity.scores[junctions.usage[last].home] -= UNREPEATED
-        odds = odds_of(activity.scores, lifted).tolist()
+            scores[junctions.usage[last].home] -= UNREPEATED
+        odds = odds_of(scores, lifted).tolist()
         legend, novelty = junctions.candidates(junction)
         highest, total = max(odds), sum(odds) or 1.0
         top, confidence = odds.index(highest), highest / total
@@ -127,23 +132,22 @@ class Habit:
         junction = junctions.junction(last)
         known = action in (junction.passages if junctions.crowded else junctions.usage)
         if freed := junctions.make_room(junction, action):
+            self._catch_up()
             table.clear(last, freed)
         passage = junctions.record(junction, action, weight)
         column, queue = passage.column, junction.queue
         if column == table.width:
+            self._catch_up()
             table.widen()
         pending = self._as_advised(person, episode, cues)
-        rows = np.frombuffer(pending.rows, np.intp)
-        cells = table.cells.take(rows, axis=0)
         arrival = min(episode.arrival, queue.decisions)
         if known:
             hit = action == pending.likeliest
             self._calibration.record(pending.confidence, hit, weight * queue.freshness(arrival))
             # Where episodes overlap, the weights have moved since the advice, however sure it was.
             if not hit or pending.confidence < CERTAIN or queue.overlapping:
-                self._correct(cells, rows, pending, queue, column, weight)
-        table.tally(cells, column, weight)
-        table.cells[rows] = cells
+                self._note(pending, last, queue, column, weight, hit)
+        table.tally(np.frombuffer(pending.rows, np.intp), column, weight)
         if episode.steps:
             if time > episode.time:
                 passage.wait += time - episode.time
@@ -166,34 +170,22 @@ class Habit:
             episode.pending.prior = advised.prior
         return episode.pending
 
-    def _correct(
-        self,
-        cells: np.ndarray,
-        rows: np.ndarray,
-        pending: Pending,
-        queue: Queue,
-        column: int,
-        weight: float,
+    def _note(
+        self, pending: Pending, last: str, queue: Queue, column: int, weight: float, hit: bool
     ) -> None:
-        table = self._table
-        activity = self._mixture.activate(cells, table.families.take(rows), table.width)
-        prior, lifts, batch = np.frombuffer(pending.prior, np.float32), None, None
-        if newer := table.width - len(prior):
-            prior = np.pad(prior, (0, newer), constant_values=PRIOR_FLOOR**0.5)
-        elif pending.lifts:
-            lifts = np.frombuffer(pending.lifts, np.float32).reshape(-1, table.width)
-            activity.scores += self._trust.scores(lifts)
-        if queue.overlapping:
-            # A batch under way explains part of the decision, and must not be blamed on context.
-            batch = queue.batch_scores(table.counts(cells)[LOCAL])
-            activity.scores += queue.batching.value * batch
-        error = chances(activity.scores, prior)
-        error[column] -= 1
-        if batch is not None:
-            queue.batching.turn(float(error.dot(batch)), BATCH_RATE)
-        if lifts is not None:
-            self._trust.correct(lifts, error, weight)
-        self._mixture.correct(cells, activity, error, weight * queue.pace())
+        prior, lifts = pending.prior, pending.lifts
+        if newer := self._table.width - len(prior) // len(_UNSEEN):
+            prior, lifts = prior + newer * _UNSEEN, b""
+        recent = queue.recent.tobytes() if queue.overlapping else b""
+        lesson = Lesson(last, pending.rows, prior, lifts, recent, column, weight, queue.pace())
+        if self._lessons.add(lesson, hit, self.junctions.decisions):
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Also needed before a row or a column changes its meaning."""
+        if waiting := self._lessons.waiting:
+            teach(waiting, self._table, self._mixture, self._trust, self.junctions)
+            self._lessons = Lessons()
 
     def discourage(self, person: str | None, episode: Episode, action: str) -> None:
         """Lower an action's odds in this state, for this person alone. No count changes."""
@@ -203,16 +195,13 @@ class Habit:
         if column is None:
             return
         groups = [group for group in forecast.groups if group[0][0] == (person or TEAM)]
-        rows = table.rows(groups, claim=True)
-        cells = table.cells.take(rows, axis=0)
-        activity = self._mixture.activate(cells, table.families.take(rows), table.width)
+        activity = self._mixture.activate(table, [table.rows(groups, claim=True).tobytes()])
         # The slope of -log(1 - p): towards the other actions, in proportion to their odds.
         error = (-forecast.scale * np.array(forecast.odds)).astype(np.float32)
         chance, error[column] = -error[column], 0
         error *= chance / (-error.sum() or 1.0)
         error[column] = -error.sum()
-        self._mixture.correct(cells, activity, error, DISMISSAL)
-        table.cells[rows] = cells
+        self._mixture.correct(table, activity, error[None], np.array([DISMISSAL], np.float32))
 
     def tallies(self, person: str | None) -> dict[str, dict[str, float]]:
         """How often each action has followed each other."""
@@ -231,6 +220,7 @@ class Habit:
         )
 
     def forget(self, people: set[str]) -> None:
+        self._catch_up()
         self._table.drop(lambda scope, known: list(known) if scope[0] in people else [])
 
     def erase(self, name: str) -> None:
@@ -242,6 +232,7 @@ class Habit:
         self.junctions.erase(name)
 
     def _retire_actions(self) -> None:
+        self._catch_up()
         usage = self.junctions.usage
         stale = set(sorted(usage, key=lambda action: usage[action].latest)[: len(usage) // 2])
         self._table.drop(lambda scope, known: list(known) if scope[1] in stale else [])
@@ -255,6 +246,7 @@ class Habit:
             self._trust,
             self._calibration,
             self.junctions,
+            self._lessons,
         )
 
     @classmethod
@@ -263,7 +255,7 @@ class Habit:
         habit._table = Table.restore(state.table, settings.max_merged_states)
         habit._mixture = Mixture.restore(state.gates)
         habit._trust, habit.junctions = state.trust, state.junctions
-        habit._calibration = state.calibration
+        habit._calibration, habit._lessons = state.calibration, state.lessons
         return habit
 
 

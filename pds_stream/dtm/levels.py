@@ -13,6 +13,9 @@ from pds_stream.dtm.episodes import Episode
 from pds_stream.dtm.state import Cues, Level
 
 ALWAYS: Level = ("always",)
+LOCAL = (
+    1  # Among a state's rows, the place of that which holds all decisions after its last action.
+)
 PATHS = 4
 FAMILIES = 4096
 MAX_REPORT_FEATURES = 48
@@ -63,6 +66,7 @@ def progress_levels(episode: Episode) -> tuple[list[Level], list[Level]]:
         ("gap", int(1 + episode.gap).bit_length()),
         ("age", int(1 + episode.time - episode.started).bit_length()),
         ("hour", int(episode.time // 7200 % 12)),
+        *episode.tempo,
     ]
     for fact in episode.fresh:
         local.append(("fresh", fact[1], fact[2], *before))

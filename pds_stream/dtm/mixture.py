@@ -2,37 +2,26 @@
 
 Odds are a prior from plain counts, times the exponent of the rows' summed weights. Each row is
 scaled by its family's gate, so context that predicts nothing fades and context that does grows.
-A few rectified hidden weights in each row let levels matter in combination.
 """
 
-from random import Random
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
+from scipy.sparse import csr_array
 
-from pds_stream.dtm.junctions import COLUMNS
 from pds_stream.dtm.levels import FAMILIES
-from pds_stream.dtm.table import HIDDEN, TOTAL
+from pds_stream.dtm.table import TOTAL, Table
 
 BACK_OFF = 6.0  # A merged state's own counts outweigh the coarser one's from this many on.
 RATE = 0.04
-RATE_DAMPING = 0.27
+RATE_DAMPING = 1.0
+KEEP = 0.9985  # Of a weight, at each step that moves it, so that old habits can fade.
 GATE_RATE = 0.22
 MAX_STEP = 0.7  # The most that the gated rates of one decision may add up to.
-GATES_SETTLED, GATE_STRIDE = 3_000, 3  # Gates move slowly, so later a sample is enough.
 GATE_FLOOR = 0.05
-NEGLIGIBLE = 0.003  # A squared error below this teaches too little to be worth the time.
 
-_random = Random(0)
-_SPREAD = np.array([[_random.uniform(-1, 1) for _ in range(COLUMNS)] for _ in range(HIDDEN)])
-_PROJECTION = np.vstack([_SPREAD, np.eye(COLUMNS)]).astype(np.float32)
-_FLOORS = np.array([0] * HIDDEN + [-np.inf] * COLUMNS, np.float32)
-_DAMPING = np.array(RATE_DAMPING, np.float32)  # A Python number is converted at every use.
 _CEILING = np.array(60, np.float32)  # Keeps the odds within single precision.
-_BY_WIDTH = [
-    (_PROJECTION[: HIDDEN + width, :width].copy(), _FLOORS[: HIDDEN + width])
-    for width in range(COLUMNS + 1)
-]
 
 
 def prior_odds(counts: np.ndarray, floor: float) -> np.ndarray:
@@ -56,11 +45,16 @@ def prior_odds(counts: np.ndarray, floor: float) -> np.ndarray:
 
 
 class Activity(Struct, gc=False):
-    """One forward pass: each row's gate, the gated sums of the rows, and a score by column."""
+    """A forward pass over several states, which between them belong to the distinct `rows`.
 
+    `members` is (states, rows), with 1 where a state belongs. `scores` is (states, width).
+    """
+
+    rows: np.ndarray
+    members: csr_array
+    cells: np.ndarray
     families: np.ndarray
     gates: np.ndarray
-    sums: np.ndarray
     scores: np.ndarray
 
 
@@ -69,57 +63,59 @@ class Gates(Struct):
 
     families: np.ndarray
     values: np.ndarray
-    corrections: int
 
 
 class Mixture:
     def __init__(self) -> None:
         self._gates, self._squares = np.ones((2, FAMILIES), np.float32)
-        self._corrections = 0
 
-    def activate(self, cells: np.ndarray, families: np.ndarray, width: int) -> Activity:
-        projection, floors = _BY_WIDTH[width]
-        gates = self._gates.take(families)
-        sums = gates.dot(cells)[: HIDDEN + width]
-        return Activity(families, gates, sums, np.maximum(sums, floors).dot(projection))
+    def scores(self, table: Table, rows: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        """Log-odds by column for the one state that belongs to these rows."""
+        scores: np.ndarray = self._gates[table.families[rows]].dot(cells)[: table.width]
+        return scores
+
+    def activate(self, table: Table, states: Sequence[bytes]) -> Activity:
+        """Each of `states` holds its rows' numbers."""
+        listed = np.frombuffer(b"".join(states), np.intp)
+        rows, places = np.unique(listed, return_inverse=True)
+        ends = np.cumsum([0, *map(len, states)]) // listed.itemsize
+        ones = np.ones(len(listed), np.float32)
+        members = csr_array((ones, places, ends), shape=(len(states), len(rows)))
+        cells, families = table.cells.take(rows, axis=0), table.families[rows]
+        gates = self._gates[families]
+        scores = members @ (gates[:, None] * cells[:, : table.width])
+        return Activity(rows, members, cells, families, gates, scores)
 
     def correct(
-        self, cells: np.ndarray, activity: Activity, error: np.ndarray, weight: float
+        self, table: Table, activity: Activity, errors: np.ndarray, weights: np.ndarray
     ) -> None:
-        """One AdaGrad step on `cells`, in place. error: (width,), forecast minus what happened."""
-        size = float(error.dot(error))
-        if size < NEGLIGIBLE:
-            return
-        projection, floors = _BY_WIDTH[len(error)]
-        slope = projection.dot(error)
-        slope *= activity.sums >= floors
-        weights, squares = cells[:, : len(slope)], cells[:, -1]
-        self._corrections += 1
-        if self._corrections < GATES_SETTLED or self._corrections % GATE_STRIDE == 0:
-            self._regate(activity.families, weights @ slope, weight)
-        squares += size
-        rates = np.reciprocal(np.sqrt(squares + _DAMPING))
+        """One AdaGrad step. errors: (states, width), forecast minus what happened."""
+        cells, by_row = activity.cells, activity.members.T
+        cells[:, -1] += by_row @ np.vecdot(errors, errors)
+        rates = RATE / np.sqrt(cells[:, -1] + RATE_DAMPING)
         # Many fresh rows at once would make one decision look like a law.
-        rate = min(RATE, MAX_STEP / float(rates.dot(activity.gates)))
-        slope *= rate * weight
-        weights -= rates[:, None].dot(slope[None])
+        paces = np.minimum(MAX_STEP / (activity.members @ (rates * activity.gates)), 1)
+        slopes = by_row @ (errors * (paces * weights)[:, None])
+        learned = cells[:, : table.width]
+        self._regate(activity.families, np.einsum("ij,ij->i", learned, slopes))
+        cells[:, : table.width] = KEEP * learned - rates[:, None] * slopes
+        table.cells[activity.rows] = cells
 
-    def _regate(self, families: np.ndarray, blame: np.ndarray, weight: float) -> None:
-        np.add.at(self._squares, families, blame * blame)
-        blame *= -GATE_RATE * weight
-        np.add.at(self._gates, families, blame / np.sqrt(self._squares.take(families)))
-        self._gates[families] = np.maximum(self._gates.take(families), GATE_FLOOR)
+    def _regate(self, families: np.ndarray, blame: np.ndarray) -> None:
+        slopes = np.bincount(families, blame, FAMILIES)[families]
+        self._squares[families] += slopes * slopes
+        gates = self._gates[families] - GATE_RATE * slopes / np.sqrt(self._squares[families])
+        self._gates[families] = np.maximum(gates, GATE_FLOOR)
 
     def snapshot(self) -> Gates:
         both = np.array([self._gates, self._squares])
         moved = np.flatnonzero((both != 1).any(axis=0))
-        return Gates(moved, both[:, moved], self._corrections)
+        return Gates(moved, both[:, moved])
 
     @classmethod
     def restore(cls, state: Gates) -> Mixture:
         mixture = cls()
         mixture._gates[state.families], mixture._squares[state.families] = state.values
-        mixture._corrections = state.corrections
         return mixture
 
 
@@ -130,7 +126,7 @@ def odds_of(scores: np.ndarray, prior: np.ndarray) -> np.ndarray:
 
 
 def chances(scores: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Probabilities by column. All are zero where the prior rules every column out."""
+    """Probabilities by state and column. All are zero where the prior rules every column out."""
     odds = odds_of(scores, prior)
-    odds /= sum(odds.tolist()) or 1.0
+    odds /= np.maximum(odds.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
     return odds

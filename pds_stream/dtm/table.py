@@ -16,7 +16,6 @@ Group = tuple[Scope, list[Level]]
 
 BLANK = 0  # The row of a merged state never seen. It stays zero.
 TOTAL = 0  # The column of the counts that holds all of a row's decisions.
-HIDDEN = 12
 FIRST_ROWS = 64
 _NO_ROWS: dict[Level, int] = {}
 
@@ -31,7 +30,7 @@ class TableState(Struct):
 
 
 class Table:
-    """A row of `cells` is HIDDEN weights, `width` weights, `width` counts and a sum of squares.
+    """A row of `cells` is `width` weights, `width` counts and a sum of squares.
 
     When the table is full, the quarter of its rows that were least used of late are dropped. Row
     numbers hold only until `generation` changes.
@@ -40,7 +39,7 @@ class Table:
     def __init__(self, limit: int) -> None:
         self.generation = 0
         self.width = 1
-        self.cells = np.zeros((FIRST_ROWS, HIDDEN + 3), np.float32)
+        self.cells = np.zeros((FIRST_ROWS, 3), np.float32)
         self.families = np.zeros(FIRST_ROWS, np.intp)
         self._discounted = np.zeros(FIRST_ROWS, np.float32)
         self._scopes: dict[Scope, dict[Level, int]] = {}
@@ -53,11 +52,12 @@ class Table:
         return self._end - len(self._free)
 
     def counts(self, cells: np.ndarray) -> np.ndarray:
-        return cells[:, HIDDEN + self.width : -1]
+        return cells[:, self.width : -1]
 
-    def tally(self, cells: np.ndarray, column: int, weight: float) -> None:
-        decision = _decision(self.width, column)
+    def tally(self, rows: np.ndarray, column: int, weight: float) -> None:
+        decision, cells = _decision(self.width, column), self.cells.take(rows, axis=0)
         cells += decision if weight == 1 else weight * decision
+        self.cells[rows] = cells
 
     def rows(self, groups: list[Group], claim: bool = False) -> np.ndarray:
         """Each level's row. One that has none is BLANK, unless told to `claim` one for it."""
@@ -98,13 +98,15 @@ class Table:
         return self._end - 1
 
     def widen(self) -> None:
-        ends = [HIDDEN + self.width, HIDDEN + 2 * self.width]
+        ends = [self.width, 2 * self.width]
         self.cells = np.insert(self.cells, ends, 0, axis=1)
         self.width += 1
 
+    @property
+    def full(self) -> bool:
+        return self._end >= self._limit and len(self) >= self._limit
+
     def prune(self) -> None:
-        if self._end < self._limit or len(self) < self._limit:
-            return
         use = self.counts(self.cells)[: self._end, TOTAL] - self._discounted[: self._end]
         self._discounted[: self._end] += use / 2
         use[[BLANK, *self._free]] = np.inf
@@ -127,7 +129,7 @@ class Table:
         """Blank these columns after one action, since they are about to stand for others."""
         scopes = (self._scopes[owner, last] for owner in self._owners.get(last, ()))
         rows = [row for known in scopes for row in known.values()]
-        cells = [HIDDEN + offset + column for offset in (0, self.width) for column in columns]
+        cells = [offset + column for offset in (0, self.width) for column in columns]
         self.cells[np.array(rows, np.intp)[:, None], cells] = 0
 
     def copy_counts(self, person: str, wanted: Callable[[Level], bool]) -> None:
@@ -157,13 +159,13 @@ class Table:
         table.cells, table._discounted = state.cells, state.discounted
         table.families = state.families.astype(np.intp)
         table.generation = state.generation
-        table._end, table.width = len(state.cells), (state.cells.shape[1] - HIDDEN - 1) // 2
+        table._end, table.width = len(state.cells), state.cells.shape[1] // 2
         return table
 
 
 @cache
 def _decision(width: int, column: int) -> np.ndarray:
     """What one decision adds to a row."""
-    added = np.zeros(HIDDEN + 2 * width + 1, np.float32)
-    added[[HIDDEN + width + TOTAL, HIDDEN + width + column]] = 1
+    added = np.zeros(2 * width + 1, np.float32)
+    added[[width + TOTAL, width + column]] = 1
     return added

@@ -75,9 +75,11 @@ class Trust(Struct):
     dials: list[Dial] = field(default_factory=lambda: [Dial(FIRST_TRUST) for _ in SOURCES])
 
     def scores(self, lifts: np.ndarray) -> np.ndarray:
-        scores: np.ndarray = np.array([dial.value for dial in self.dials], np.float32).dot(lifts)
+        """lifts: (SOURCES, width), or a stack of those."""
+        scores: np.ndarray = np.array([dial.value for dial in self.dials], np.float32) @ lifts
         return scores
 
-    def correct(self, lifts: np.ndarray, error: np.ndarray, weight: float) -> None:
-        for dial, slope in zip(self.dials, lifts.dot(error).tolist(), strict=True):
-            dial.turn(slope, TRUST_RATE * weight)
+    def correct(self, lifts: np.ndarray, errors: np.ndarray, weights: list[float]) -> None:
+        for slopes, weight in zip(np.matvec(lifts, errors).tolist(), weights, strict=True):
+            for dial, slope in zip(self.dials, slopes, strict=True):
+                dial.turn(slope, TRUST_RATE * weight)

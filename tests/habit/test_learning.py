@@ -8,9 +8,9 @@ import pytest
 
 from pds_stream.dtm.bins import Bins
 from pds_stream.dtm.calibration import Calibration
-from pds_stream.dtm.mixture import BACK_OFF, Mixture, chances, prior_odds
+from pds_stream.dtm.mixture import BACK_OFF, KEEP, Mixture, chances, prior_odds
 from pds_stream.dtm.state import NO_CUES, Cues
-from pds_stream.dtm.table import HIDDEN
+from pds_stream.dtm.table import TEAM, Table
 from pds_stream.records.events import Action
 
 
@@ -126,23 +126,28 @@ def test_the_prior_is_recursive_back_off():
 
 
 def test_a_correction_runs_against_the_numerical_gradient():
-    width, families = 4, np.arange(3)
-    cells = np.zeros((3, HIDDEN + 2 * width + 1), np.float32)
-    cells[:, : HIDDEN + width] = np.random.default_rng(0).normal(0, 0.2, (3, HIDDEN + width))
-    prior = np.array([0, 1, 1, 1], np.float32)
+    table, width = Table(2_000), 4
+    for _ in range(width - 1):
+        table.widen()
+    rows = table.rows([((TEAM, None), [("fact", "n", n) for n in range(3)])], claim=True)
+    table.cells[rows, :width] = np.random.default_rng(0).normal(0, 0.2, (3, width))
+    states, taken = [rows[:2].tobytes(), rows[1:].tobytes()], np.eye(width, dtype=np.float32)[2:]
+    prior, mixture = np.array([0, 1, 1, 1], np.float32), Mixture()
 
-    def forecast(cells):
-        return chances(Mixture().activate(cells, families, width).scores, prior)
+    def forecasts():
+        return chances(mixture.activate(table, states).scores, prior)
 
-    gradient = []
-    for column in range(HIDDEN + width):
-        nudged = cells.copy()
-        nudged[0, column] += 1e-3
-        gradient.append(np.log(forecast(cells)[2] / forecast(nudged)[2]) / 1e-3)
-    mixture, after = Mixture(), cells.copy()
-    error = forecast(cells) - np.eye(width, dtype=np.float32)[2]
-    mixture.correct(after, mixture.activate(cells, families, width), error, 1.0)
-    assert np.corrcoef((after - cells)[0, : HIDDEN + width], gradient)[0, 1] < -0.999
+    shared, before, gradient = table.cells[rows[1]], table.cells[rows[1]].copy(), []
+    for column in range(width):
+        likelihood = forecasts()[taken == 1].prod()
+        shared[column] += 1e-3
+        gradient.append(np.log(likelihood / forecasts()[taken == 1].prod()) / 1e-3)
+        shared[column] = before[column]
+    assert mixture.activate(table, states).scores[0] == pytest.approx(
+        mixture.scores(table, rows[:2], table.cells[rows[:2]])
+    )
+    mixture.correct(table, mixture.activate(table, states), forecasts() - taken, np.ones(2))
+    assert np.corrcoef((shared - KEEP * before)[:width], gradient)[0, 1] < -0.999
 
 
 @pytest.mark.parametrize("values", [range(3), range(-500, 500, 7), [1e308, -1e308, 0.0, 5e-324]])
