@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import cast
 
@@ -27,6 +28,7 @@ from pds_stream.timelines import BUNDLED
 __all__ = ["InputOptions", "Item", "read_events", "time_of", "timed", "unreadable"]
 
 _PIPE = "standard input"
+_RUN = 128
 
 
 def read_events(sources: Sequence[str], options: InputOptions) -> Iterator[Item]:
@@ -102,7 +104,19 @@ def _alone(source: Source, options: InputOptions) -> Iterator[Item]:
     with blamed_on(source.name, options.encoding):
         kind = format_of(source, options)
         items = read_source(source, kind, options, FileStamper(kind, options))
-        yield from items if kind == "json" else in_time_order(timed(items, kind, EPOCH))
+        yield from _in_runs(items) if kind == "json" else in_time_order(timed(items, kind, EPOCH))
+
+
+def _in_runs(items: Iterator[Item]) -> Iterator[Item]:
+    """Reading a run at a time keeps the reader's code, then the engine's, in the CPU's cache."""
+    while True:
+        run: list[Item] = []
+        try:
+            run.extend(islice(items, _RUN))
+        finally:
+            yield from run  # What came before a fault still counts.
+        if not run:
+            return
 
 
 def _together(sources: Iterable[Source], options: InputOptions) -> Iterator[tuple[datetime, Item]]:
