@@ -1,7 +1,8 @@
 """Which column plays which role."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from pds_stream.formats.sources import Unreadable
 from pds_stream.formats.tables import column_name, name_key
@@ -14,12 +15,13 @@ _TIMES = (
 )
 LOG_ROLES = {
     "case": "caseconceptname caseid case episode episodeid traceid trace casenumber caseno "
-    "ticketid ticket ticketnumber",
+    "ticketid ticket ticketnumber incidentid incidentno incidentnumber mission",
     "activity": "conceptname activity activityname action decision activityid eventname event "
-    "task step",
+    "task step actiontaken decisiontaken decisionmade",
     "time": _TIMES,
     "commander": "pdscommander commander",
-    "actor": "actor orgresource resource user performer agent operator",
+    "actor": "actor orgresource resource user performer agent operator decidedby decisionmaker "
+    "dutyofficer officer",
     "target": "pdstarget target",
     "score": "pdsscore",
     "team": "pdsteam",
@@ -71,8 +73,21 @@ def check_chosen(header: Sequence[str], roles: Iterable[str], chosen: Mapping[st
             raise Unreadable(f"--{role}-column names {name!r}, but {columns_are(header)}")
 
 
+def check_where(names: Collection[str], where: Mapping[str, str]) -> None:
+    for heading in where:
+        if context_name(heading) not in names:
+            known = ", ".join(sorted(names))
+            raise Unreadable(f"--where names {heading!r}, but the context holds: {known:.400}")
+
+
 def columns_are(header: Sequence[str]) -> str:
     return f"its columns are: {', '.join(filter(None, header)):.400}"
+
+
+@lru_cache(maxsize=4_096)
+def context_name(heading: str) -> str:
+    """Exports from XES mark a trace's attributes with "case:", which is left off."""
+    return column_name(heading[5:] if heading.lower().startswith("case:") else heading)[:200]
 
 
 def context_names(header: Sequence[str], roles: Mapping[str, int]) -> dict[int, str]:
@@ -80,9 +95,7 @@ def context_names(header: Sequence[str], roles: Mapping[str, int]) -> dict[int, 
     taken = {column for role, column in roles.items() if role != "actor"}
     names, uses = {}, Counter[str]()
     for column, heading in enumerate(header):
-        # Exports from XES mark a trace's attributes with "case:".
-        plain = heading[5:] if heading.lower().startswith("case:") else heading
-        name = "actor" if column == roles.get("actor") else column_name(plain)[:200]
+        name = "actor" if column == roles.get("actor") else context_name(heading)
         if name and column not in taken:
             uses[name] += 1
             names[column] = name if uses[name] == 1 else f"{name}_{uses[name]}"

@@ -9,6 +9,7 @@ import msgspec
 
 from pds_stream.errors import InvalidEvent
 from pds_stream.formats.cells import Value
+from pds_stream.formats.columns import context_name
 from pds_stream.formats.options import InputOptions, Item
 from pds_stream.formats.scratch import pack_item, scratch_database, unpack_item
 from pds_stream.records.events import Action, Event, Outcome
@@ -21,6 +22,7 @@ _VERDICTS = {
     **dict.fromkeys(("no", "failure", "failed", "lost", "bad"), 0.0),
     **dict.fromkeys(("", "na", "n/a", "nan", "null", "none", "-")),
 }
+_ONLY_CASE = "log"
 _OPTIONAL_ROLES = ("commander", "team", "target", "id")
 
 
@@ -36,10 +38,11 @@ class Decisions:
     ) -> list[Event]:
         """The row's action, and the outcome that its score stands for."""
         roles = self.roles
+        wanted = not self.options.where or self._is_wanted(context)
         fields: dict[str, Any] = {
             "team": self.options.team,
             "commander": self.options.commander,
-            "episode": cells[roles["case"]],
+            "episode": cells[roles["case"]] if "case" in roles else _ONLY_CASE,
             "action": cells[roles["activity"]],
             "time": time or self.options.time,
             "context": context,
@@ -50,16 +53,22 @@ class Decisions:
         if not fields["episode"]:
             raise InvalidEvent("the row names no case")
         events: list[Event] = []
-        if fields["action"]:
+        if fields["action"] and wanted:
             try:
                 events.append(msgspec.convert(fields, Action))
             except msgspec.ValidationError:
                 events.append(validate({"type": "action", **fields}))  # It words the complaint.
         if score != "" and (number := _score(score)) is not None:
             events.append(validate({**fields, "type": "outcome", "id": "", "score": number}))
-        if not events:
+        if wanted and not events:
             raise InvalidEvent("the row names no activity")
         return events
+
+    def _is_wanted(self, context: Mapping[str, Value]) -> bool:
+        return all(
+            str(context.get(context_name(heading), "")).casefold() == value.casefold()
+            for heading, value in self.options.where.items()
+        )
 
 
 def _score(value: Value) -> float | None:

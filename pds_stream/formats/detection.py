@@ -26,7 +26,7 @@ _REPORT_READERS = {
     "html": ("pages", "read_page"),
     "markdown": ("prose", "read_markdown"),
     "text": ("prose", "read_text"),
-    "pdf": ("pdf", "read_pdf"),
+    "pdf": ("pdf.reader", "read_pdf"),
     "docx": ("word", "read_docx"),
     "mail": ("mail", "read_mail"),
 }

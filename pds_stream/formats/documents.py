@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -16,6 +17,7 @@ from pds_stream.records.validation import reject, validate
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\ufeff\ufffe\ud800-\udfff]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _BLANK_LINES = re.compile(r"\n{3,}")
+_LONGEST_CELL = 300
 _LONGEST_TITLE = 1_000
 
 
@@ -32,6 +34,16 @@ def paragraphs(*parts: str | None) -> str:
     for part in (tidy(part) for part in parts if part):
         kept.setdefault(part.rstrip("."), part)
     return "\n\n".join(filter(None, kept.values()))
+
+
+def is_layout(cells: Sequence[str]) -> bool:
+    """Whether a table's row only frames or arranges prose, as in newsletters and templates."""
+    return sum(bool(cell.strip()) for cell in cells) < 2 or max(map(len, cells)) > _LONGEST_CELL
+
+
+def row_text(cells: Iterable[str]) -> str:
+    """A table's row on one line, in which an empty cell keeps its place."""
+    return " | ".join(" ".join(cell.split()) or "-" for cell in cells)
 
 
 def document(

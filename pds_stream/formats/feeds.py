@@ -1,9 +1,6 @@
 """RSS and Atom feeds, with GDACS's and CAP's own fields, and XML files of CAP alerts."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
 from lxml import etree
 
@@ -13,7 +10,7 @@ from pds_stream.formats.documents import document, paragraphs, rejected, tidy
 from pds_stream.formats.markup import html_text, text_or_html
 from pds_stream.formats.options import InputOptions, Item
 from pds_stream.formats.sources import Source, Unreadable
-from pds_stream.formats.times import TimeReader
+from pds_stream.formats.times import TimeReader, internet_time
 from pds_stream.formats.trees import MAX_XML_BYTES, Element, child_text, local_name, xml_tree
 from pds_stream.records.events import Event
 from pds_stream.records.messages import stable_id
@@ -60,7 +57,7 @@ def _read_entry(entry: Element, publisher: str, options: InputOptions) -> Event:
     if child_text(entry, *_cap_tags("msgType")).lower() == "cancel":
         text, title = "Alert cancelled.", f"Cancelled: {title}"
     written = child_text(entry, f"{_GDACS}datemodified", "updated", "pubDate", "published", "date")
-    time = _time(written, options) if written else None
+    time = (internet_time(written) or TimeReader(options).read(written)) if written else None
     # An entry whose words change is news again; one whose date alone changes is not.
     identity = child_text(entry, "guid", "id") or (link, time and time.timestamp())
     is_gdacs = bool(child_text(entry, f"{_GDACS}eventid"))
@@ -97,16 +94,6 @@ def _words(entry: Element, *names: str) -> str:
 def _link(entry: Element) -> str:
     pages = (link for link in entry.iterfind("{*}link") if link.get("rel") in (None, "alternate"))
     return next(filter(None, (link.get("href") or link.text for link in pages)), "").strip()
-
-
-def _time(written: str, options: InputOptions) -> datetime:
-    with suppress(ValueError, OverflowError):
-        time = parsedate_to_datetime(written)
-        if written.endswith("-0000"):
-            return time.replace(tzinfo=UTC)
-        if time.tzinfo:
-            return time
-    return TimeReader(options).read(written)
 
 
 def _gdacs_facts(entry: Element) -> list[str]:

@@ -4,21 +4,22 @@ import email
 import email.policy
 import re
 import tempfile
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from email.message import EmailMessage, MIMEPart
-from email.utils import parseaddr
 from pathlib import Path
 
 from pds_stream.errors import InvalidEvent, PdsError
 from pds_stream.formats.archives import damage_reported
 from pds_stream.formats.detection import format_of, read_source
-from pds_stream.formats.documents import document, paragraphs, rejected
+from pds_stream.formats.documents import document, rejected, tidy
 from pds_stream.formats.markup import html_text
 from pds_stream.formats.options import InputOptions, Item
+from pds_stream.formats.quoting import Letter, is_reply, sender, unquoted
 from pds_stream.formats.sources import MEGABYTE, Source, Unreadable, blamed_on, decode
-from pds_stream.formats.times import TimeReader
+from pds_stream.formats.times import TimeReader, internet_time
 from pds_stream.records.events import EPOCH
 from pds_stream.records.stamping import Stamper
 
@@ -26,9 +27,8 @@ MAX_MESSAGE_BYTES = 40 * MEGABYTE
 _MAX_LINES = 600_000
 _MAX_PARTS = 1_000
 _ENVELOPE = re.compile(rb"From \S+ +\w{3} \w{3} [ \d]\d \d\d:")
-_REPLY = re.compile(r"\s*(?:re|aw|sv):", re.IGNORECASE)
-_QUOTED_LINE = re.compile(r"^(?:>.*|On .{1,200} wrote:\s*)$", re.MULTILINE)
-_QUOTED_REST = re.compile(r"^(?:-+ ?Original Message ?-+|From: .*\n+(?:Sent|Date): )", re.MULTILINE)
+_ESCAPED_FROM = re.compile(rb">+From ")  # How a mailbox keeps a line from being an envelope.
+_ENCLOSED = "message/rfc822"
 _ATTACHED_REPORTS = (".pdf", ".docx", ".txt", ".md", ".cap")
 
 
@@ -52,7 +52,7 @@ def _messages(source: Source) -> Iterator[tuple[int, bytes, bool]]:
             if is_mailbox and content and _ENVELOPE.match(line):
                 yield first, bytes(content), False
                 content, first = bytearray(), number
-            content += line
+            content += line[1:] if is_mailbox and _ESCAPED_FROM.match(line) else line
             if len(content) > MAX_MESSAGE_BYTES or number - first > _MAX_LINES:
                 raise Unreadable(
                     f"a message is over the limit of {MAX_MESSAGE_BYTES // MEGABYTE} MB "
@@ -65,42 +65,54 @@ def _read_message(content: bytes, origin: str, options: InputOptions) -> Iterato
     if content.count(b"\n--") > 2 * _MAX_PARTS:
         raise Unreadable(f"the message has more than the limit of {_MAX_PARTS:,} parts")
     with damage_reported("e-mail"):
-        message = email.message_from_bytes(
-            content.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default
+        outer = email.message_from_bytes(
+            content.removeprefix(BOM_UTF8), policy=email.policy.default
         )
-        subject, time = str(message.get("subject", "")), _sent(message, options)
-        name, address = parseaddr(str(message.get("from", "")))
-        text = _own_words(message, subject, options)
-        attached = [(part.get_filename() or "", part) for part in message.walk()]
-    if not message.keys():
+        enclosed = [p.get_content() for p in outer.walk() if p.get_content_type() == _ENCLOSED]
+    if not outer.keys():
         raise InvalidEvent("not an e-mail: it has no headers (or it needs --encoding)")
-    reports = [each for each in attached if each[0].lower().endswith(_ATTACHED_REPORTS)]
-    if text.strip() or not reports:
-        yield document(text, options, time, title=subject, source=name or address)
-    inherited = replace(options, format=None, time=time or options.time, source=name or address)
-    for filename, part in reports:
-        yield from _read_attachment(part, f"{origin} attachment {filename}", inherited)
+    for message in (outer, *enclosed):
+        with damage_reported("e-mail"):
+            subject, time = str(message.get("subject", "")), _sent(message, options)
+            letter = Letter(_body(message, subject, options), sender(message.get("from", "")), time)
+            attached = list(_attached_reports(message))
+        letters = unquoted(letter, subject, options)
+        if not (letters or attached or enclosed):
+            raise InvalidEvent("the report has no text")
+        for each in letters:
+            yield document(each.text, options, each.time, title=subject, source=each.sender)
+        inherited = replace(options, format=None, time=time or options.time, source=letter.sender)
+        for name, part in attached:
+            yield from _read_attachment(part, f"{origin} attachment {name}", inherited)
+
+
+def _attached_reports(part: MIMEPart) -> Iterator[tuple[str, MIMEPart]]:
+    """Those of this message, and not of one that it encloses."""
+    name = part.get_filename() or ""
+    if part.get_content_maintype() == "multipart":
+        for inner in part.iter_parts():
+            yield from _attached_reports(inner)
+    elif name.lower().endswith(_ATTACHED_REPORTS):
+        yield name, part
 
 
 def _sent(message: EmailMessage, options: InputOptions) -> datetime | None:
-    if not (date := message.get("date")):
+    # As written: the parsed header shows a time with no zone as one in UTC.
+    dates = (value for name, value in message.raw_items() if name.lower() == "date")
+    if not (date := " ".join(next(dates, "").split())):
         return None
-    if date.datetime is None:
-        return TimeReader(options).read(str(date))  # A memo typed with From: and Date: lines.
-    time: datetime = date.datetime
-    return time.replace(tzinfo=time.tzinfo or (UTC if "-0000" in date else options.zone))
+    # A memo typed with From: and Date: lines may write its date in any way.
+    return internet_time(date) or TimeReader(options).read(date)
 
 
-def _own_words(message: EmailMessage, subject: str, options: InputOptions) -> str:
-    """A reply's subject and quotations are older news, which must not pass for the latest."""
-    body = message.get_body(("plain", "html"))
-    is_reply = bool(_REPLY.match(subject))
-    text = "" if body is None else _decoded(body, options).replace("\r\n", "\n")
-    if body is not None and body.get_content_subtype() == "html":
-        text = html_text(text, without=["blockquote"] if is_reply else [])
-    if is_reply:
-        return _QUOTED_LINE.sub("", _QUOTED_REST.split(text, maxsplit=1)[0]).strip() or subject
-    return paragraphs(subject, text)
+def _body(message: EmailMessage, subject: str, options: InputOptions) -> str:
+    """From the HTML if there is any, since the plain copy loses tables and what is struck out."""
+    if (body := message.get_body(("html", "plain"))) is None:
+        return ""
+    text = _decoded(body, options)
+    if body.get_content_subtype() == "html":
+        text = html_text(text, without=["blockquote"] if is_reply(subject) else [])
+    return tidy(text)
 
 
 def _decoded(part: MIMEPart, options: InputOptions) -> str:

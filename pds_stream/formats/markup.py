@@ -1,11 +1,12 @@
 """HTML and Markdown as the words that a reader sees."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from lxml import etree, html
 
 from pds_stream.errors import InvalidEvent
+from pds_stream.formats.documents import is_layout, row_text, tidy
 from pds_stream.records.events import MAX_TEXT_CHARACTERS
 
 MAX_TAGS = 200_000
@@ -13,6 +14,8 @@ _BLOCKS = ("p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "tr", "dt", "dd
 _SECTIONS = ("blockquote", "section", "article", "header", "footer", "caption", "ul", "ol", "hr")
 # Struck-out words are a correction: keeping them would revive the old figure.
 _UNSEEN = ("script", "style", "head", "template", "noscript", "svg", "del", "s", "strike")
+_STRUCK_BY_STYLE = "//body//*[contains(@style, 'line-through')]"
+_WIDEST_SPAN = 50
 _MARKDOWN_MARKS = "*_[`<>|~&\\\n"
 _SPACE = re.compile(r"\s+")
 _MARKUP = re.compile(r"</\w+>|<(?:br|p|img|hr)\b[^<>]*>|&#?\w+;", re.IGNORECASE)
@@ -29,7 +32,35 @@ def html_tree(markup: str) -> html.HtmlElement | None:
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise InvalidEvent("the page is nested more deeply than the limit of 256 levels")
     etree.strip_elements(tree, *(tag for tag in _UNSEEN if tag != "head"), with_tail=False)
+    for element in tree.xpath(_STRUCK_BY_STYLE):
+        element.drop_tree()
+    for table in tree.xpath("//table[not(.//table)]"):
+        _square(table)
     return tree
+
+
+def _square(table: html.HtmlElement) -> None:
+    """Put each cell on one line, and fill the places that merged cells take, so columns align."""
+    covered: dict[int, int] = {}  # By column, the last row that a cell above reaches.
+    for number, row in enumerate(table.iter("tr")):
+        cells: list[str] = []
+        for cell in row.xpath("td | th"):
+            while covered.get(len(cells), -1) >= number:
+                cells.append("")
+            words = "".join(_pieces(cell)).strip(" |") if len(cell) else cell.text or ""
+            for part in [words, *[""] * (_span(cell, "colspan") - 1)]:
+                covered[len(cells)] = number + _span(cell, "rowspan") - 1
+                cells.append(part)
+        while covered.get(len(cells), -1) >= number:
+            cells.append("")
+        if not is_layout(cells):
+            row.clear()
+            etree.SubElement(row, "td").text = tidy(row_text(cells))
+
+
+def _span(cell: html.HtmlElement, name: str) -> int:
+    written = cell.get(name, "").strip()
+    return min(max(int(written[:9]), 1), _WIDEST_SPAN) if written.isdecimal() else 1
 
 
 def html_text(markup: str, without: Sequence[str] = ()) -> str:
@@ -43,19 +74,22 @@ def html_text(markup: str, without: Sequence[str] = ()) -> str:
 
 def tree_text(tree: etree._Element) -> str:
     etree.strip_elements(tree, *_UNSEEN, with_tail=False)
-    pieces, preformatted = [], 0
+    return "".join(_pieces(tree))
+
+
+def _pieces(tree: etree._Element) -> Iterator[str]:
+    preformatted = 0
     for step, element in etree.iterwalk(tree, events=("start", "end")):
         if element.tag == "pre":
             preformatted += 1 if step == "start" else -1
         if element.tag in _BLOCKS or element.tag in _SECTIONS:
-            pieces.append("\n\n")
+            yield "\n\n"
         elif element.tag in ("br", "lb") and step == "end":
-            pieces.append("\n")
+            yield "\n"
         elif element.tag in ("td", "th") and step == "start" and element.getprevious() is not None:
-            pieces.append(" | ")
+            yield " | "
         words = (element.text if step == "start" else element.tail) or ""
-        pieces.append(words if preformatted else _SPACE.sub(" ", words))
-    return "".join(pieces)
+        yield words if preformatted else _SPACE.sub(" ", words)
 
 
 def markdown_text(markdown: str) -> str:

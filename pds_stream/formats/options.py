@@ -19,6 +19,7 @@ class InputOptions:
     """`columns` maps a role, such as "case", to a column's name, or to "" for none.
 
     `team`, `commander`, `incident`, `source` and `time` fill in what a file leaves unsaid.
+    `where` keeps the rows of a log whose context has these values.
     With `by_actor`, each actor in a log that has no commander column is a commander.
     """
 
@@ -29,6 +30,7 @@ class InputOptions:
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal: Literal["point", "comma"] | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+    where: Mapping[str, str] = field(default_factory=dict)
     by_actor: bool = False
     team: str = DEFAULT_TEAM
     commander: str = DESK

@@ -13,9 +13,9 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring
 from pds_stream.errors import InvalidEvent
 from pds_stream.formats.archives import damage_reported
 from pds_stream.formats.documents import paragraphs, tidy
+from pds_stream.formats.file_reports import file_report
 from pds_stream.formats.markup import html_tree, tree_text
 from pds_stream.formats.options import InputOptions, Item
-from pds_stream.formats.prose import file_report
 from pds_stream.formats.sources import MEGABYTE, Source, declared_encoding, decode
 from pds_stream.formats.times import TimeReader
 
@@ -69,7 +69,7 @@ def read_page(source: Source, options: InputOptions) -> Iterator[Item]:
 
 def _article(page: HtmlElement) -> str:
     shown = tidy(tree_text(deepcopy(page)))
-    found = trafilatura.bare_extraction(page, include_comments=False, fast=True)
+    found = trafilatura.bare_extraction(page, include_comments=False, fast=True, favor_recall=True)
     if not isinstance(found, trafilatura.settings.Document):
         return shown
     for element in found.body.iter(*_ARTICLE_TAGS):

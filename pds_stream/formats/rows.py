@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta
-from itertools import chain, islice
 
 import msgspec
 
@@ -13,9 +12,9 @@ from pds_stream.formats import columns
 from pds_stream.formats.decisions import Decisions, with_final_outcomes
 from pds_stream.formats.documents import document, rejected
 from pds_stream.formats.options import InputOptions, Item
+from pds_stream.formats.row_times import RowTimes
 from pds_stream.formats.sources import Source, Unreadable
 from pds_stream.formats.tables import Table, name_key, tables_in
-from pds_stream.formats.times import TimeReader, looks_dated
 from pds_stream.records.events import EPOCH, Event
 from pds_stream.records.stamping import Stamper
 
@@ -24,20 +23,13 @@ RowReader = Callable[[list[str], datetime | None], list[Event]]
 _TWITTER_EPOCH = EPOCH + timedelta(milliseconds=1_288_834_974_657)
 _FIRST_TIMED_TWEET = 30_000_000_000
 _TWEET_ID = re.compile(r"'?(\d{1,19})'?", re.ASCII)
-_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
-_LOOSE_TIME_OF_DAY = re.compile(
-    r"\d{4}(?: ?h\w*)?|\d\d?(?:[.h]\d\d)? ?[ap]\.?m\.?|\d\d?[.h]\d\d", re.I
-)
-_CLOCK_HEADINGS = ("timeofday", "hour", "timeutc", "localtime", "starttime")
-_ROWS_SAMPLED = 100
-_MIDNIGHT = "T00:00:00"  # How a workbook holds a day.
 _VAGUE_TEXT = ("description", "summary")
 
 
 def event_tables(source: Source, options: InputOptions) -> list[Table]:
     def heads_a_log(cells: list[str]) -> bool:
         roles = columns.find_roles(cells, columns.LOG_ROLES, options.columns)
-        return "case" in roles and "activity" in roles
+        return _is_log(roles, options) and len(roles) > 1
 
     return tables_in(source, options, columns.usual_headings(options.columns), heads_a_log)
 
@@ -48,10 +40,7 @@ def read_tables(source: Source, options: InputOptions, stamper: Stamper) -> Iter
     usable = [(table, roles) for table in tables if (roles := _roles(table))]
     if tables and not usable:
         columns.check_chosen(tables[0].header, options.columns, options.columns)
-        raise Unreadable(
-            "cannot tell which columns to read. Pass --case-column and --activity-column for "
-            f"decisions, or --text-column for messages; {columns.columns_are(tables[0].header)}"
-        )
+        raise Unreadable(f"{_flags_needed(tables[0])}; {columns.columns_are(tables[0].header)}")
     items = (item for table, roles in usable for item in _items(table, roles, stamper))
     scored = any("score" in roles for _, roles in usable)
     return with_final_outcomes(items) if scored else items
@@ -63,9 +52,29 @@ def holds_events(source: Source, options: InputOptions) -> bool:
         roles = _roles(table)
         # A report may well hold a list with the headings "Date" and "Summary", but not at its top.
         is_list = table.header_line == 1 and (len(roles) > 1 or "text" in options.columns)
-        if "case" in roles or (roles and is_list):
+        if _is_log(roles, options) or (roles and is_list):
             return True
     return False
+
+
+def _is_log(roles: Mapping[str, int], options: InputOptions) -> bool:
+    return "activity" in roles and ("case" in roles or options.columns.get("case") == "")
+
+
+def _flags_needed(table: Table) -> str:
+    found = columns.find_roles(table.header, columns.LOG_ROLES, table.options.columns)
+    if "activity" in found:
+        return (
+            f"cannot tell which rows under {table.header[found['activity']]!r} belong together. "
+            "Pass --case-column with the column that names each one's task, place or incident, "
+            "or --case-column '' if all are steps of one"
+        )
+    if "case" in found:
+        return "cannot tell what was done. Pass --activity-column, or --text-column for messages"
+    return (
+        "cannot tell which columns to read. Pass --case-column and --activity-column for "
+        "decisions, or --text-column for messages"
+    )
 
 
 def _roles(table: Table) -> dict[str, int]:
@@ -74,7 +83,7 @@ def _roles(table: Table) -> dict[str, int]:
     messages = columns.find_roles(table.header, columns.MESSAGE_ROLES, chosen)
     if "text" in messages and "text" in chosen:
         return messages
-    if "case" in log and "activity" in log:
+    if _is_log(log, table.options):
         # Beside a commander, "team" is our own word; elsewhere it is who handled the case.
         own_words = {**columns.LOG_ROLES, "team": "pdsteam team"}
         if "commander" in map(name_key, table.header):
@@ -93,15 +102,14 @@ def _roles(table: Table) -> dict[str, int]:
 def _items(table: Table, roles: dict[str, int], stamper: Stamper) -> Iterator[Item]:
     known = columns.MESSAGE_ROLES if "text" in roles else columns.LOG_ROLES
     columns.check_chosen(table.header, known, table.options.columns)
-    time_text = _time_text(table, roles)
-    times = TimeReader(table.options, lambda: map(time_text, table.survey()))
+    times = RowTimes(table, roles)
+    roles |= times.columns
     read = _message_reader(table, roles) if "text" in roles else _decision_reader(table, roles)
     for number, cells, problem in table.rows():
         try:
             if problem:
                 raise InvalidEvent(problem)
-            written = time_text(cells)
-            for event in read(cells, times.read(written) if written else None):
+            for event in read(cells, times.read(number, cells)):
                 yield stamper.stamp(event)
         except InvalidEvent as error:
             row = (table.separator or ",").join(cells)
@@ -110,52 +118,10 @@ def _items(table: Table, roles: dict[str, int], stamper: Stamper) -> Iterator[It
             raise Unreadable(f"{table.place.rpartition(' ')[2]} {number}: {error}") from None
 
 
-def _time_text(table: Table, roles: dict[str, int]) -> Callable[[list[str]], str]:
-    """How to get a row's time. Adds the role "date" where the day has a column of its own."""
-    if "time" not in roles:
-        if "time" not in table.options.columns and "tweet" not in roles:
-            _refuse_unclaimed_dates(table, roles)
-        return lambda cells: ""
-    time, keys = roles["time"], [name_key(heading) for heading in table.header]
-    if "date" not in keys:
-        return lambda cells: cells[time]
-    date, sample = keys.index("date"), list(islice(table.survey(), _ROWS_SAMPLED))
-    clocks = [time]
-    if date == time:
-        timed = "time" in table.options.columns or any(_has_hour(row[date]) for row in sample)
-        clocks = [] if timed else [at for at, key in enumerate(keys) if key in _CLOCK_HEADINGS]
-    clock = next((at for at in clocks if _are_times_of_day([row[at] for row in sample])), None)
-    if clock is None:
-        return lambda cells: cells[time] or cells[date]
-    roles.update(date=date, time=clock)
-    return lambda cells: f"{cells[date].removesuffix(_MIDNIGHT)} {cells[clock]}".strip()
-
-
-def _has_hour(date: str) -> bool:
-    return ":" in date.removesuffix(_MIDNIGHT)
-
-
-def _are_times_of_day(cells: list[str]) -> bool:
-    """One 14:30 is proof. 1430 and 14.30 could be amounts, so they count only if all are such."""
-    filled = list(filter(None, cells))
-    loosely = bool(filled) and all(map(_LOOSE_TIME_OF_DAY.fullmatch, filled))
-    return loosely or any(map(_TIME_OF_DAY.match, filled))
-
-
-def _refuse_unclaimed_dates(table: Table, roles: Mapping[str, int]) -> None:
-    sample = islice(table.survey(), _ROWS_SAMPLED)
-    for column, cell in chain.from_iterable(map(enumerate, sample)):
-        if column not in roles.values() and looks_dated(cell):
-            heading = table.header[column]
-            raise Unreadable(
-                f"the column {heading!r} holds dates. Pass --time-column {heading!r} if they say "
-                "when each row happened, or --time-column '' if no column does"
-            )
-
-
 def _decision_reader(table: Table, roles: Mapping[str, int]) -> RowReader:
     decisions = Decisions(roles, table.options)
     names = columns.context_names(table.header, roles)
+    columns.check_where(names.values(), table.options.where)
     actor = roles["actor"] if roles.get("actor") in names else None
     typed = [(name, at, table.values(at)) for at, name in names.items() if at != actor]
     score = roles.get("score")

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from pds_stream.formats.cells import ColumnValues, DecimalMarks, Value
@@ -23,6 +23,7 @@ ZIP_MAGIC = b"PK\x03\x04"
 _TOP_ROWS = 60
 _RULE = re.compile(r"[-=_*:+ ]*")
 _DATA = re.compile(r"\d+(?:[-/.:,]\d|$)")
+_DITTO = frozenset(('"', "''", "”", "〃", "ditto", "Ditto", "-do-"))
 _FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in f"{string.ascii_letters}{string.digits}.-"}
 _PLAIN_FORMS = _FULL_WIDTH | dict.fromkeys((0xA0, 0x202F), " ") | {0x200B: ""}
 _BETWEEN_WORDS = re.compile(r"[\s_:./()\[\]?*-]+")
@@ -62,6 +63,11 @@ class Table:
         """The cells of every sound row, even in a part of the file that was read before."""
         return (cells for _, cells, problem in self._below_header(self.all_rows()) if not problem)
 
+    def rows_before(self, line: int) -> Iterator[tuple[int, list[str]]]:
+        """The sound rows above a line, even in a part of the file that was read before."""
+        above = takewhile(lambda row: row[0] < line, self._below_header(self.all_rows()))
+        return ((number, cells) for number, cells, problem in above if not problem)
+
     def values(self, column: int) -> ColumnValues:
         """Maps the column's cells to numbers, truth values and text."""
         return ColumnValues(column, self._marks)
@@ -71,7 +77,7 @@ class Table:
         return DecimalMarks(self.options.decimal, self.separator, self.survey)
 
     def _below_header(self, rows: Iterator[Row]) -> Iterator[Row]:
-        width = len(self.header)
+        width, above = len(self.header), None
         for number, cells, problem in rows:
             if number <= self.header_line or not any(cells):
                 continue
@@ -83,6 +89,9 @@ class Table:
                 continue
             if not "".join(cells).isascii():  # What looks the same is the same case or activity.
                 cells = [unicodedata.normalize("NFC", c).translate(_PLAIN_FORMS) for c in cells]
+            if not (problem or _DITTO.isdisjoint(cells)):
+                cells, problem = _undittoed(cells, above)
+            above = None if problem else cells
             yield number, cells, problem
 
     def _fitted(self, cells: list[str]) -> tuple[list[str], str | None]:
@@ -93,6 +102,12 @@ class Table:
             f"the row has {len(cells)} cells and the header has {width}; "
             f"put quotation marks around a cell that holds {self.separator!r}"
         )
+
+
+def _undittoed(cells: list[str], above: list[str] | None) -> tuple[list[str], str | None]:
+    if above is None:
+        return cells, "a ditto mark stands for a cell that was not read; write the value"
+    return [old if new in _DITTO else new for new, old in zip(cells, above, strict=True)], None
 
 
 def _is_decoration(cells: list[str], width: int) -> bool:

@@ -4,23 +4,34 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
+from email.utils import parsedate_to_datetime
 from functools import cached_property, partial
 
 from pds_stream.errors import InvalidEvent
 from pds_stream.formats.options import InputOptions
 from pds_stream.formats.sources import Unreadable
 from pds_stream.records.events import EPOCH
+from pds_stream.records.validation import zoned
 
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d/])")
-_NAMED_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_ANY_DATE = re.compile(
+NAMED_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+ANY_DATE = re.compile(
     rf"\d{{4}}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{{4}}|\d\d?/\d\d?/\d\d"
-    rf"|\d\d?[ -]{_NAMED_MONTH}[ ,-]+\d\d(?:\d\d)?|{_NAMED_MONTH} \d\d?,? \d{{4}}",
+    rf"|{_DAY}[ -]{NAMED_MONTH}\.?[ ,-]+\d{{4}}|\d\d?-{NAMED_MONTH}-\d\d(?!\d)"
+    rf"|\d\d? {NAMED_MONTH} \d\d(?= \d\d?:|$)|{NAMED_MONTH}\.?[ -]{_DAY},?[ -]\d{{4}}",
     re.IGNORECASE,
 )
+# A military date-time group: 101430Z NOV 13. Its letter is the zone.
+_GROUP = re.compile(rf"(\d\d)(\d\d)(\d\d) ?([A-Z]) ?({NAMED_MONTH}) ?(\d\d|\d{{4}})", re.I)
+_LETTER_HOURS = dict(zip("YXWVUTSRQPONZABCDEFGHIKLM", range(-12, 13), strict=True))
+_HOURS_AFTER_CLOCK = re.compile(r"(?<=:\d\d) ?h(?:rs?|ours)?\b", re.IGNORECASE)
 # 14.30, 14.30.15 and 1430H, after a date.
 _CLOCK_WITHOUT_COLONS = re.compile(
-    r"(?<=\d[ T])(?<!:\d\d )"
+    r"(?:(?<=\d[ T])(?<!:\d\d )|(?<=, )|(?<=at )|^(?=\d{4} ?h))"
     r"(?:(\d\d?)\.(\d\d)(?:\.(\d\d))?(?![\d.])|(\d\d)(\d\d) ?h(?:rs?|ours)?\b)",
     re.I,
 )
@@ -32,29 +43,42 @@ _UNLIKE_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 _LONGEST = 80
 # Only names that mean one thing: PST is also Manila's time, CST China's and IST Israel's.
 _ZONES_BY_HOUR = {
+    -10: "HST",
+    -9: "AKST",
+    -8: "AKDT",
     -7: "PDT",
     -6: "MDT",
     -5: "EST",
     -4: "EDT",
-    0: "UTC GMT UT Z z",
-    1: "CET",
-    2: "CEST EET",
-    3: "EEST",
-    8: "PHT",
-    9: "JST",
+    0: "UTC GMT UT Z z WET",
+    1: "CET WAT WEST",
+    2: "CEST EET CAT SAST",
+    3: "EEST EAT MSK",
+    5: "PKT",
+    5.75: "NPT",
+    7: "WIB",
+    8: "PHT HKT SGT AWST WITA",
+    9: "JST KST WIT",
+    9.5: "ACST",
     10: "AEST",
     11: "AEDT",
+    12: "NZST",
+    13: "NZDT",
 }
 _ZONE_HOURS = {name: hour for hour, names in _ZONES_BY_HOUR.items() for name in names.split()}
 
 
 def looks_dated(text: str) -> bool:
-    return len(text) <= _LONGEST and bool(_ANY_DATE.match(text))
+    return len(text) <= _LONGEST and bool(ANY_DATE.match(text))
 
 
-def day_in(text: str) -> str:
-    """The first date among other words, or ""."""
-    return found[0] if (found := _ANY_DATE.search(text)) else ""
+def internet_time(written: str) -> datetime | None:
+    """A time as mail and RSS write it, if it has its zone. There, PST is always America's."""
+    with suppress(ValueError, OverflowError):
+        time = parsedate_to_datetime(written)
+        if time.tzinfo or written.endswith("-0000"):  # UTC, from a sender who hides their zone.
+            return zoned(time, UTC)
+    return None
 
 
 class TimeReader:
@@ -80,7 +104,7 @@ class TimeReader:
             raise InvalidEvent(
                 f"`time` cannot be {text!r:.60}; write a whole date, such as 2013-11-10 14:30"
             ) from None
-        return (time if time.tzinfo else time.replace(tzinfo=self._options.zone)).astimezone(UTC)
+        return zoned(time, self._options.zone).astimezone(UTC)
 
     def _parse(self, text: str) -> datetime:
         if text[4:5] != "-" and _COUNT.fullmatch(text):
@@ -90,6 +114,9 @@ class TimeReader:
         except ValueError:
             if len(text) > _LONGEST:
                 raise
+        if group := _GROUP.fullmatch(text):
+            return self._from_words(_spelt_out(group))
+        text = _HOURS_AFTER_CLOCK.sub("", text)
         text = _CLOCK_WITHOUT_COLONS.sub(lambda c: ":".join(filter(None, c.groups())), text)
         text = _NUMERIC_DATE.sub(self._year_first, text, count=1)
         with suppress(ValueError):
@@ -114,7 +141,7 @@ class TimeReader:
             if season.tzname() == name:
                 return int((season.utcoffset() or timedelta()).total_seconds())
         if name in _ZONE_HOURS:
-            return _ZONE_HOURS[name] * 3600
+            return int(_ZONE_HOURS[name] * 3600)
         raise InvalidEvent(
             f"`time` {text!r} names the zone {name}, which is unknown or has several meanings; "
             "write an offset such as +08:00, or set `timezone` to the zone that is meant"
@@ -158,6 +185,13 @@ def _only_order(date: re.Match[str]) -> str | None:
     if second <= 12 < first <= 31:
         return "dmy"
     return "mdy" if first <= 12 < second <= 31 else None
+
+
+def _spelt_out(group: re.Match[str]) -> str:
+    day, hour, minute, letter, month, year = group.groups()
+    hours = _LETTER_HOURS.get(letter.upper())  # J is local time.
+    offset = "" if hours is None else f"{hours:+03}00"
+    return f"{day} {month} {year} {hour}:{minute} {offset}"
 
 
 def _from_iso(text: str) -> datetime:

@@ -8,8 +8,9 @@ from lxml import etree
 
 from pds_stream.errors import InvalidEvent
 from pds_stream.formats.archives import checked_archive, damage_reported
+from pds_stream.formats.documents import is_layout, row_text
+from pds_stream.formats.file_reports import file_report
 from pds_stream.formats.options import InputOptions, Item
-from pds_stream.formats.prose import file_report
 from pds_stream.formats.sources import MEGABYTE, Source, Unreadable
 from pds_stream.formats.times import TimeReader
 from pds_stream.formats.trees import MAX_XML_BYTES, Element, child_text, local_name, xml_tree
@@ -17,8 +18,9 @@ from pds_stream.formats.trees import MAX_XML_BYTES, Element, child_text, local_n
 _PROPERTIES = "docProps/core.xml"
 # Tracked deletions, and the second copy that Word keeps of every text box.
 _UNSEEN = ("{*}del", "{*}moveFrom", "{*}Fallback", "{*}pPr")
-_CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_AFTER = {"p": "\n\n", "tc": " | ", "tr": "\n\n"}
+_STRUCK_OR_HIDDEN = ("strike", "dstrike", "vanish")
+_AFTER = {"p": "\n\n", "tr": "\n\n", "br": "\n", "cr": "\n", "tab": " ", "noBreakHyphen": "-"}
+_WIDEST_TABLE = 63  # Word's own limit.
 
 
 def read_docx(source: Source, options: InputOptions) -> Iterator[Item]:
@@ -27,12 +29,12 @@ def read_docx(source: Source, options: InputOptions) -> Iterator[Item]:
         main = next(
             (name for name in names if name.startswith("word/document")), "word/document.xml"
         )
-        body = _part(archive, main)
+        text = _text(_part(archive, main))
         about = _part(archive, _PROPERTIES) if _PROPERTIES in names else etree.Element("none")
     saved = None
     with suppress(InvalidEvent):
         saved = TimeReader(options).read(child_text(about, "modified", "created"))
-    yield file_report(source, _text(body), options, saved=saved, title=child_text(about, "title"))
+    yield file_report(source, text, options, saved=saved, title=child_text(about, "title"))
 
 
 def _part(archive: zipfile.ZipFile, name: str) -> Element:
@@ -44,22 +46,37 @@ def _part(archive: zipfile.ZipFile, name: str) -> Element:
 def _text(body: Element) -> str:
     """Paragraphs and table rows in reading order, as with every tracked change accepted."""
     etree.strip_elements(body, *_UNSEEN)
-    pieces, cells_open = [], 0
-    for step, element in etree.iterwalk(body, events=("start", "end")):
-        name = local_name(element)
-        if name == "tc":
-            cells_open += 1 if step == "start" else -1
-        if step == "start":
-            continue
-        if name == "t" and not _struck_out(element):
-            pieces.append(element.text or "")
-        elif name == "p" and cells_open:
-            pieces.append(" ")
-        elif name != "tc" or element.getnext() is not None:
-            pieces.append(_CHARACTERS.get(name) or _AFTER.get(name, ""))
-    return "".join(pieces)
+    for run in [run for run in body.iter("{*}r") if _is_unseen(run)]:
+        run.clear()
+    return "".join(_pieces(body))
 
 
-def _struck_out(text: Element) -> bool:
-    marks = text.iterfind("../{*}rPr/{*}strike")
+def _pieces(element: Element) -> Iterator[str]:
+    name = local_name(element)
+    if name == "t":
+        yield element.text or ""
+    elif name == "tr":
+        yield _row(element)
+    else:
+        for child in element:
+            yield from _pieces(child)
+    yield _AFTER.get(name, "")
+
+
+def _row(row: Element) -> str:
+    """Merged and skipped cells keep their places. A frame keeps its paragraphs."""
+    cells = [""] * _count(row, "{*}trPr/{*}gridBefore", 0)
+    for cell in row.iter("{*}tc"):
+        if next(cell.iterancestors("{*}tr")) is row:
+            cells += ["".join(_pieces(cell)), *[""] * (_count(cell, "{*}tcPr/{*}gridSpan", 1) - 1)]
+    return "\n\n".join(cells) if is_layout(cells) else row_text(cells)
+
+
+def _count(element: Element, path: str, default: int) -> int:
+    setting = element.find(path)
+    return default if setting is None else min(int(setting.values()[0]), _WIDEST_TABLE)
+
+
+def _is_unseen(run: Element) -> bool:
+    marks = (mark for mark in run.iterfind("{*}rPr/*") if local_name(mark) in _STRUCK_OR_HIDDEN)
     return any(not {"0", "false", "off"}.intersection(mark.values()) for mark in marks)

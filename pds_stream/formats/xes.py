@@ -3,18 +3,17 @@
 import math
 from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache
 from typing import Any
 
 import msgspec
 
 from pds_stream.errors import InvalidEvent
 from pds_stream.formats.cells import Value, value_of, whole
+from pds_stream.formats.columns import check_where, context_name
 from pds_stream.formats.decisions import Decisions
 from pds_stream.formats.documents import rejected
 from pds_stream.formats.options import InputOptions, Item
 from pds_stream.formats.sources import Source, Unreadable
-from pds_stream.formats.tables import column_name
 from pds_stream.formats.tags import CLOSES, OPENS, STANDS_ALONE, parse_tag, tag_texts
 from pds_stream.formats.times import TimeReader
 from pds_stream.records.events import Outcome
@@ -53,13 +52,11 @@ def read_xes(source: Source, options: InputOptions, stamper: Stamper) -> Iterato
     for role, key in chosen.items():
         if key and role in keys and keys[role] not in {*tokens.names_seen, keys["case"]}:
             raise Unreadable(f"--{role}-column names {options.columns[role]!r}; no attribute does")
+    check_where(tokens.names_seen, options.where)
 
 
-@lru_cache(maxsize=4_096)
 def _name(key: str) -> str:
-    name = column_name(key)[:200]
-    traits = key.lower().startswith("case:") and name != _STANDARD_KEYS["case"]
-    return name.removeprefix("case_") if traits else name
+    return _STANDARD_KEYS["case"] if key.lower() == "case:concept:name" else context_name(key)
 
 
 class _Tokens(dict[str, tuple[int, str, str, Value]]):

@@ -3,17 +3,23 @@
 import re
 from urllib.parse import quote
 
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # A spreadsheet that splits at semicolons would start a new cell after one.
 _FORMULA = re.compile('(^|;)(?=[ "]*[=+\\-@\uff1d\uff0b\uff0d\uff20])')
-_MARKDOWN = re.compile(r"[\\`*_\[\]#|~$@{}]|:(?=//)|(?<=www)\.|^[+=-]|(?<=\d)[.)](?= |$)", re.I)
+_MARKDOWN = re.compile(r"[\\`*_\[\]#|~$@{}]|:(?=//)|(?<=www)\.|^[+=-]", re.I)
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _WEB_LINK = re.compile(r"https?://\S+", re.IGNORECASE)
 
 
+def without_controls(text: str) -> str:
+    """No escape or direction controls. Tabs and line feeds stay."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
 def one_line(text: str) -> str:
-    return _CONTROLS.sub("\ufffd", " ".join(text.split()))
+    return without_controls(" ".join(text.split()))
 
 
 def cell(text: str) -> str:
@@ -27,7 +33,8 @@ def cell(text: str) -> str:
 
 def markdown(text: str) -> str:
     """Text that shows as itself: no markup, tag, image or link."""
-    return _MARKDOWN.sub(r"\\\g<0>", one_line(text)).translate(_HTML)
+    escaped = _MARKDOWN.sub(r"\\\g<0>", one_line(text))
+    return _LIST_NUMBER.sub(r"\g<0>\\", escaped).translate(_HTML)
 
 
 def web_link(url: str | None) -> str | None:

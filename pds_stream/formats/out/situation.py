@@ -29,6 +29,7 @@ _SOURCE_COLUMNS = {
     "source": "sources",
     "time": "source_times",
     "url": "links",
+    "note": "notes",
     "words": "words",
 }
 
@@ -40,13 +41,16 @@ class Cited(Struct, frozen=True):
     source: str | None
     title: str | None
     url: str | None
+    note: str | None
     claims: tuple[tuple[Claim, str], ...]
 
 
 def cited(document: Document, claims: Iterable[Claim]) -> Cited:
     """`claims` are those read in the document, which `Step.report.reading` holds."""
     quoted = tuple((claim, _sentence(document.text, claim)) for claim in claims)
-    return Cited(document.time, document.source, document.title, document.url, quoted)
+    return Cited(
+        document.time, document.source, document.title, document.url, document.note, quoted
+    )
 
 
 def situation_csv(beliefs: Iterable[Belief], reports: Mapping[str, Cited]) -> str:
@@ -84,7 +88,8 @@ def situation_briefing(
     numbers: dict[tuple[str, str | None], int] = {}
     notes = []
     for incident, places in _grouped(beliefs).items():
-        lines += [f"## {markdown(incident or 'Reports with no named incident')}", ""]
+        title = incident or "reports with no named incident"
+        lines += [f"## {markdown(title[0].upper() + title[1:])}", ""]
         for held in places.values():
             place = held[0].place
             lines += [f"### {markdown(place.name) if place else 'No place named'}", ""]
@@ -112,7 +117,7 @@ def _grouped(beliefs: Iterable[Belief]) -> dict[str | None, dict[str | None, lis
 def _statement(belief: Belief, marks: list[str]) -> str:
     if (more := len(belief.sources) - len(marks)) > 0:
         marks = [*marks, f"and {more} more"]
-    citation = f" \\[{', '.join(marks)}\\]" if marks else ""
+    citation = f" [{', '.join(marks)}]" if marks else ""
     return f"- {'**Disputed.** ' if belief.disputed else ''}{markdown(belief.text)}{citation}"
 
 
@@ -121,7 +126,8 @@ def _note(source: Mapping[str, str | None]) -> str:
     heading = markdown(", ".join(filter(None, [source["source"], source["title"], time])))
     words = f": “{markdown(source['words'])}”" if source["words"] else ""
     link = f" <{source['url']}>" if source["url"] else ""
-    return f"{heading}{words}{link} (report {markdown(str(source['id']))})"
+    which = ", ".join(filter(None, [source["note"], f"report {source['id']}"]))
+    return f"{heading}{words}{link} ({markdown(which)})"
 
 
 def _figures(belief: Belief) -> dict[str, Any]:
@@ -139,13 +145,14 @@ def _figures(belief: Belief) -> dict[str, Any]:
 
 def _sources(belief: Belief, reports: Mapping[str, Cited]) -> Iterator[dict[str, str | None]]:
     for id_ in belief.sources[:_SOURCES_CITED]:
-        report = reports.get(id_) or Cited(None, None, None, None, ())
+        report = reports.get(id_) or Cited(None, None, None, None, None, ())
         yield {
             "id": id_,
             "source": report.source,
             "title": report.title,
             "time": _iso(report.time),
             "url": web_link(report.url),
+            "note": report.note,
             "words": _words(belief, report),
         }
 

@@ -21,12 +21,13 @@ from pds_stream.records.events import (
 _EXTENSIONS = {"Concept": "concept", "Time": "time", "Organizational": "org"}
 _OPENING = [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    '<log xes.version="1849-2016" xmlns="http://www.xes-standard.org/">',
+    '<log xes.version="1849.2016" xmlns="http://www.xes-standard.org/">',
     *(
         f'  <extension name="{name}" prefix="{prefix}" '
         f'uri="http://www.xes-standard.org/{prefix}.xesext"/>'
         for name, prefix in _EXTENSIONS.items()
     ),
+    '  <global scope="event"><string key="concept:name" value=""/></global>',
     '  <classifier name="Activity" keys="concept:name"/>',
 ]
 _RESERVED = ("concept:", "time:", "org:resource", "pds:")
