@@ -7,6 +7,7 @@ from typing import Any
 
 import networkx as nx
 
+from pds_stream.cli.layouts import layout
 from pds_stream.cli.terminal import plain
 from pds_stream.errors import PdsError
 
@@ -22,6 +23,7 @@ def check_graph_path(path: Path) -> None:
 
 def draw_graph(graph: nx.Graph[Any], path: Path, title: str = "") -> None:
     """Nodes and edges show their `label` attribute; a node with none shows its name.
+    An edge with a greater `count` is thicker.
 
     A picture has the MAX_DRAWN_NODES best-connected nodes, and says so. GraphML has everything.
     """
@@ -36,11 +38,12 @@ def draw_graph(graph: nx.Graph[Any], path: Path, title: str = "") -> None:
     simple: nx.DiGraph[int] = nx.DiGraph()
     for node in shown:
         simple.add_node(numbers[node], label=_caption(graph.nodes[node].get("label", node)))
-    for source, target, label in graph.edges(data="label", default=""):
+    for source, target, edge in graph.edges(data=True):
         if source in numbers and target in numbers:
             ends = numbers[source], numbers[target]
-            earlier = simple.edges[ends]["label"] if simple.has_edge(*ends) else ""
-            simple.add_edge(*ends, label=f"{earlier}\n{_caption(label)}".strip())
+            earlier = simple.get_edge_data(*ends, {"label": "", "count": 0})
+            label = f"{earlier['label']}\n{_caption(edge.get('label', ''))}".strip()
+            simple.add_edge(*ends, label=label, count=earlier["count"] + edge.get("count", 0))
     _paint(simple, path, plain(title).strip(), graph.is_directed())
 
 
@@ -50,7 +53,7 @@ def _paint(graph: nx.DiGraph[int], path: Path, title: str, arrows: bool) -> None
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    at, size = _layout(graph, arrows)
+    at, size = layout(graph, arrows)
     # Users' dollar signs are not mathematics, and a glyph that the font lacks is not their fault.
     with rc_context({"text.parse_math": False, "svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
@@ -60,29 +63,25 @@ def _paint(graph: nx.DiGraph[int], path: Path, title: str, arrows: bool) -> None
         names = nx.get_node_attributes(graph, "label")
         box = {"boxstyle": "round", "facecolor": "#e8f0fa", "edgecolor": "#47709e"}
         nx.draw_networkx_nodes(graph, at, ax=axes, node_color="none")
-        nx.draw_networkx_edges(drawn, at, ax=axes, node_size=1_500, edge_color="silver")
+        counts = nx.get_edge_attributes(drawn, "count")
+        most = max(counts.values(), default=0) or 1
+        widths = [0.8 + 4 * math.sqrt(counts[edge] / most) for edge in drawn.edges]
+        # An arrow stops at a circle as wide as the label, or its head would be hidden.
+        areas = [(12 + 5 * max(map(len, names[node].split("\n")))) ** 2 for node in graph]
+        # Arrows bend, so that those there and back do not share a line.
+        shape: dict[str, Any] = {"node_size": areas, "connectionstyle": f"arc3,rad={0.12 * arrows}"}
+        nx.draw_networkx_edges(
+            drawn, at, ax=axes, width=widths, edge_color="silver", arrows=True, **shape
+        )
         nx.draw_networkx_labels(graph, at, names, 9, ax=axes, bbox=box)
         labels = {(a, b): data["label"] for a, b, data in graph.edges(data=True) if data["label"]}
+        backing = {"facecolor": "white", "linewidth": 0, "alpha": 0.8, "pad": 1}
         nx.draw_networkx_edge_labels(
-            graph, at, labels, 0.45, font_size=7, rotate=False, bbox={"alpha": 0}, ax=axes
+            graph, at, labels, 0.45, font_size=7, rotate=False, bbox=backing, ax=axes, **shape
         )
         axes.set_title(title)
         axes.set_axis_off()
         figure.savefig(path, bbox_inches="tight")
-
-
-def _layout(graph: nx.DiGraph[int], directed: bool) -> tuple[Any, tuple[float, float]]:
-    """Each node's position, and the figure's size in inches. A connected DAG runs left to right."""
-    if directed and graph and nx.is_weakly_connected(graph) and nx.is_directed_acyclic_graph(graph):
-        layers = dict(enumerate(nx.topological_generations(graph)))
-        tallest = max(map(len, layers.values()))
-        return nx.multipartite_layout(graph, layers), (2 + 3.2 * len(layers), 2 + 0.9 * tallest)
-    # Separate parts are set a few steps apart, or they would be drawn over each other.
-    steps = dict(nx.shortest_path_length(graph.to_undirected()))
-    apart = max((max(row.values()) for row in steps.values()), default=0) / 2 + 1.5
-    distances = {a: {b: steps[a].get(b, apart) for b in graph} for a in graph}
-    side = 4 + 2.2 * math.sqrt(len(graph))
-    return nx.kamada_kawai_layout(graph, dist=distances) if graph else {}, (side, 0.75 * side)
 
 
 def _caption(label: object) -> str:

@@ -8,10 +8,11 @@ import click
 
 from pds_stream.cli.options import Moment
 from pds_stream.formats.options import DESK, FORMATS, InputOptions, Item
+from pds_stream.records.validation import zoned
 from pds_stream.settings.engine import Settings
 
 _COLUMNS = {
-    "case": "the case, which becomes the episode",
+    "case": "each decision's task, place or incident: its episode",
     "activity": "what was done",
     "time": "when it happened",
     "actor": "who did it, kept as context",
@@ -45,6 +46,12 @@ def _name(ctx: click.Context, param: click.Parameter, name: str | None) -> str |
     return name
 
 
+def _conditions(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+    if not all("=" in condition for condition in given):
+        raise click.BadParameter("write it as NAME=VALUE, such as lifecycle:transition=complete")
+    return dict(condition.split("=", 1) for condition in given)
+
+
 _FLAGS = [
     click.option("--input-format", type=click.Choice(FORMATS), help="Read every file as this."),
     click.option("--encoding", callback=_encoding, help="Of text that is not UTF-8."),
@@ -54,6 +61,13 @@ _FLAGS = [
     *(
         click.option(f"--{role}-column", metavar="NAME", help=f"The column with {meaning}.")
         for role, meaning in _COLUMNS.items()
+    ),
+    click.option(
+        "--where",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_conditions,
+        help="Read only the decisions with this in their context. Repeat it.",
     ),
     *(
         click.option(f"--set-{field}", metavar="NAME", callback=_name, help=meaning)
@@ -73,7 +87,7 @@ def input_options[Command: Callable[..., Any]](command: Command) -> Command:
 def reader_options(settings: Settings, **flags: Any) -> InputOptions:
     given = {name: value for name, value in flags.items() if value is not None}
     if time := given.get("set_time"):
-        given["set_time"] = time.replace(tzinfo=time.tzinfo or settings.zone).astimezone(UTC)
+        given["set_time"] = zoned(time, settings.zone).astimezone(UTC)
     columns = {role: given.pop(f"{role}_column") for role in _COLUMNS if f"{role}_column" in given}
     fields = {name.removeprefix("set_").removeprefix("input_"): given[name] for name in given}
     return InputOptions(zone=settings.zone, columns=columns, **fields)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import click
 
 from pds_stream.cli.account import wrap
+from pds_stream.cli.spellings import Spellings
 from pds_stream.cli.terminal import plain
 from pds_stream.engine import Engine
 from pds_stream.formats.inputs import Item
@@ -24,12 +25,14 @@ class Tally:
         self.events: Counter[str] = Counter()
         self.messages: Counter[str] = Counter()
         self.duplicates = 0
+        self._actions = Spellings()
 
     def count(self, item: Item, step: Step) -> None:
         if step.duplicate:
             self.duplicates += 1
         elif not isinstance(item, Rejected):
             self.events[item.type] += 1
+            self._actions.see(item)
         for message in step.messages:
             self.messages[message.type] += 1
 
@@ -38,6 +41,7 @@ class Tally:
         repeats = f"; {_counted(self.duplicates, 'repeated id')} skipped" if self.duplicates else ""
         taken = _counted(self.events.total(), "event") + (f" ({kinds})" if kinds else "")
         yield f"In: {taken}; {self.messages['rejected']:,} rejected{repeats}."
+        yield from self._actions.notes()
         sent = [_counted(self.messages[kind], kind) for kind in ("recommendation", "answer")]
         yield f"Out: {', '.join(sent)}."
         solves = [team.advisor.rewards.solves for team in engine.teams.values()]
@@ -66,7 +70,7 @@ def beliefs(engine: Engine) -> Iterator[str]:
                 yield wrap(belief.text, "- ")
             if len(held) > _BELIEFS_SHOWN:
                 yield wrap(
-                    f"and {len(held) - _BELIEFS_SHOWN:,} more; `pds-stream ask` has the rest"
+                    f"and {len(held) - _BELIEFS_SHOWN:,} more; `pds-stream situation` has the rest"
                 )
             yield ""
 

@@ -80,8 +80,9 @@ class Evaluator:
             if not isinstance(event, Observation):
                 action = event.action if isinstance(event, Action) else ASK
                 self._judge(standing, action)
-                for baseline in baselines:
-                    baseline.learn(path, action)
+                if standing:  # Opening actions are never asked for, so they would only mislead.
+                    for baseline in baselines:
+                        baseline.learn(path, action)
                 path = (*path, action)[-LONGEST:]
             advice = next(m for m in step.messages if isinstance(m, Recommendation))
             guesses = [_guess(team, advice), *(_best(model.predict(path)) for model in baselines)]

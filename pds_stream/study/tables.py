@@ -1,9 +1,7 @@
-"""A comparison as titled tables of plain strings, ready for a terminal or a page."""
+"""A comparison as tables."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-
-from msgspec import Struct
 
 from pds_stream.study.clusters import Clustering
 from pds_stream.study.comparison import Comparison, Profile
@@ -12,19 +10,11 @@ from pds_stream.study.recognition import HELD_OUT, Identification, Recognition
 from pds_stream.study.selection import listing
 from pds_stream.study.shares import LABELS, Measure
 from pds_stream.study.statistics import Anova, Correlation, Normality, Untestable
+from pds_stream.study.table import Table
 from pds_stream.study.traits import Link, TraitStudy
 
 LEVEL = 0.05
 NONE = "-"
-
-
-class Table(Struct, frozen=True):
-    """`columns` that start with ">" hold figures. With no rows, the `notes` say why."""
-
-    title: str
-    columns: list[str] = []
-    rows: list[list[str]] = []
-    notes: list[str] = []
 
 
 def tables(comparison: Comparison, top: int) -> Iterator[Table]:

@@ -12,13 +12,16 @@ from pds_stream.cli.account import describe, wrap
 from pds_stream.cli.inputs import input_options, open_inputs
 from pds_stream.cli.kafka import kafka_options, team_option
 from pds_stream.cli.options import Moment, config_option, json_option
+from pds_stream.cli.outputs import Rejects, show_notices
 from pds_stream.cli.progress import Progress
 from pds_stream.cli.terminal import plain
 from pds_stream.errors import PdsError
 from pds_stream.formats.inputs import time_of
-from pds_stream.records.messages import Answer, Rejected
+from pds_stream.records.events import Document
+from pds_stream.records.messages import Answer
 from pds_stream.settings.configuration import load_configuration, load_settings
-from pds_stream.timelines import BUNDLED, notices_of
+from pds_stream.study.selection import listing
+from pds_stream.timelines import BUNDLED
 
 if TYPE_CHECKING:
     from pds_stream.team import Team
@@ -66,19 +69,20 @@ def command(
     if sources and (bootstrap or prefix):
         raise click.UsageError("Ask either files or a live team, not both.")
     if sources:
-        asked = _replayed(sources, team, as_of, config, flags)
+        asked, notes = _replayed(sources, team, as_of, config, flags)
     elif _is_source(question) or not (bootstrap or prefix or config):
         raise click.UsageError("Give a question, then a file, `haiyan` or --bootstrap HOST:PORT.")
     else:
         from pds_stream.stream.history import load_team
 
         kafka = load_configuration(config, kafka={"bootstrap": bootstrap, "prefix": prefix}).kafka
-        asked = load_team(kafka, team)
+        asked, notes = load_team(kafka, team), {}
     answer = asked.ask(question, as_of)
     if as_json:
         click.echo(msgspec.json.encode(answer))
     else:
-        click.echo("\n".join([describe(answer), *_workings(answer)]))
+        files = [wrap(notes[id_], f"{id_}: ") for id_ in answer.sources if id_ in notes]
+        click.echo("\n".join([describe(answer), *_workings(answer), *files[:_CITATIONS_SHOWN]]))
     if bkb:
         _save_bkb(asked, question, as_of, bkb)
 
@@ -93,26 +97,25 @@ def _replayed(
     as_of: datetime | None,
     config: Path | None,
     flags: dict[str, Any],
-) -> Team:
+) -> tuple[Team, dict[str, str]]:
+    """The team, and each report's note, which names its file."""
     from pds_stream.cli.playback import play
     from pds_stream.engine import Engine
 
     engine, progress = Engine(load_settings(config)), Progress()
     items = open_inputs(sources, engine.settings, **flags)
-    for notice in notices_of(sources):
-        click.echo(click.wrap_text(notice, width=100) + "\n", err=True)
-    rejects = []
-    for item, _ in play(engine, items, as_of):
-        rejects += [item] if isinstance(item, Rejected) else []
+    show_notices(sources)
+    rejects, notes = Rejects(), {}
+    for item, _ in play(engine, rejects.set_aside(items), as_of):
+        if isinstance(item, Document) and item.note and item.team == team:
+            notes[item.id] = item.note
         progress.advance(time_of(item))
     progress.clear()
-    if rejects:
-        first = plain(f"{rejects[0].origin}: {rejects[0].reason}")
-        click.echo(f"Left out {len(rejects):,} rejected input(s). The first is {first}", err=True)
+    rejects.report()
     if engine.teams and team not in engine.teams:
-        teams = ", ".join(sorted(engine.teams)[:10])
+        teams = listing(sorted(engine.teams))
         raise PdsError(f"The input has no team {team!r}. Choose with --team: {teams}")
-    return engine.team(team)
+    return engine.team(team), notes
 
 
 def _workings(answer: Answer) -> Iterator[str]:

@@ -1,31 +1,25 @@
 """`pds-stream compare`."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 import msgspec
 
 from pds_stream.cli.inputs import input_options, open_inputs, reader_options
 from pds_stream.cli.options import config_option
-from pds_stream.cli.outputs import Rejects
+from pds_stream.cli.outputs import Rejects, show_notices
 from pds_stream.cli.terminal import plain
 from pds_stream.records.events import EpisodeEvent
 from pds_stream.settings.configuration import load_settings
-from pds_stream.timelines import notices_of
-
-if TYPE_CHECKING:
-    from pds_stream.study.tables import Table
-
-_UNWRAPPED = 1_000  # The width of a file or a pipe, where a row stays on one line.
 
 
 @click.command("compare")
 @input_options
 @click.option("--only", multiple=True, metavar="NAME", help="Just this commander. Repeat it.")
-@click.option("--of-team", metavar="NAME", help="The team to study, if the files hold several.")
+@click.option("--team", help="Needed if the input holds several.")
 @click.option(
     "--traits",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -61,7 +55,7 @@ _UNWRAPPED = 1_000  # The width of a file or a pipe, where a row stays on one li
 def command(
     sources: tuple[str, ...],
     only: tuple[str, ...],
-    of_team: str | None,
+    team: str | None,
     traits: Path | None,
     clusters: int,
     recognising: bool,
@@ -73,6 +67,7 @@ def command(
     **flags: Any,
 ) -> None:
     """Compare commanders' styles in one joint model of their decisions."""
+    from pds_stream.cli.tables import show_tables
     from pds_stream.study import tables
     from pds_stream.study.comparison import compare
     from pds_stream.study.recognition import Recogniser, recognise
@@ -86,10 +81,9 @@ def command(
 
     def read(names: Sequence[str]) -> list[EpisodeEvent]:
         rejects, items = Rejects(), open_inputs(names, settings, by_actor=True, **flags)
-        chosen = select(rejects.set_aside(items), settings, of_team)
+        chosen = select(rejects.set_aside(items), settings, team)
         rejects.report()
-        for notice in notices_of(names):
-            click.echo(click.wrap_text(notice, width=100) + "\n", err=True)
+        show_notices(names)
         return chosen
 
     events, unseen = read(sources), read([identify]) if identify else []
@@ -104,32 +98,9 @@ def command(
     if as_json:
         sys.stdout.buffer.write(msgspec.json.encode(results) + b"\n")
     else:
-        _show(report)
+        show_tables(report)
     if plots:
         from pds_stream.study.plots import save_plots
 
         for path in save_plots(comparison, plots, top):
             click.echo(plain(f"Wrote {path}"), err=as_json)
-
-
-def _show(report: Iterable[Table]) -> None:
-    from rich.console import Console
-    from rich.padding import Padding
-    from rich.table import Table as Grid
-    from rich.text import Text
-
-    console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED)
-    for table in report:
-        console.print(Text(plain(table.title), "bold"))
-        grid = Grid(box=None, header_style="underline", padding=(0, 0, 0, 2))
-        for name in table.columns:
-            side: Any = "right" if name.startswith(">") else "left"
-            grid.add_column(name.removeprefix(">"), justify=side, overflow="fold")
-        for row in table.rows:
-            grid.add_row(*(Text(plain(cell)) for cell in row))
-        with console.capture() as drawn:
-            if table.rows:
-                console.print(grid)
-            for note in table.notes:
-                console.print(Padding.indent(Text(plain(note), "dim"), 2))
-        click.echo("".join(f"{line.rstrip()}\n" for line in drawn.get().splitlines()))

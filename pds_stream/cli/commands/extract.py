@@ -12,10 +12,10 @@ import msgspec
 
 from pds_stream.cli.inputs import input_options, open_inputs
 from pds_stream.cli.options import config_option, json_option
-from pds_stream.cli.terminal import plain
+from pds_stream.cli.outputs import Rejects
 from pds_stream.errors import PdsError
+from pds_stream.formats.options import Item
 from pds_stream.records.events import Document
-from pds_stream.records.messages import Rejected
 from pds_stream.settings.configuration import load_settings
 from pds_stream.settings.engine import Settings
 
@@ -52,13 +52,11 @@ def command(
     settings = load_settings(config)
     readers: dict[str, Reader] = {}
     whole: nx.MultiDiGraph[str] = nx.MultiDiGraph()
-    rejects = 0
-    with closing(parse_ahead(_items(sources, text, settings, flags), settings)) as parsed:
+    rejects = Rejects()
+    events = rejects.set_aside(_items(sources, text, settings, flags))
+    with closing(parse_ahead(events, settings)) as parsed:
         for item, parse in parsed:
-            if isinstance(item, Rejected):
-                rejects += 1
-                click.echo(plain(f"Rejected {item.origin}: {item.reason}"), err=True)
-            elif isinstance(item, Document) and parse:
+            if isinstance(item, Document) and parse:
                 if item.team not in readers:
                     readers[item.team] = Reader(settings)
                 reader = readers[item.team]
@@ -68,17 +66,16 @@ def command(
                 )
                 if graph:
                     add_to_graph(whole, report.reading)
+    rejects.report()
     if not readers:
         raise PdsError("There is no report in the input.")
     if graph:
         draw_graph(whole, graph)
-    if rejects:
-        click.echo(f"{rejects:,} rejected.", err=True)
 
 
 def _items(
     sources: Sequence[str], text: str | None, settings: Settings, flags: dict[str, Any]
-) -> Iterator[object]:
+) -> Iterator[Item]:
     if text is not None and sources:
         raise click.UsageError("Give --text or files, not both.")
     if len(sources) == 1 and _is_a_sentence(sources[0]):

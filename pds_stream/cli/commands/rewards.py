@@ -133,7 +133,8 @@ def _measures(model: RewardModel, commander: str | None) -> Iterator[dict[str, o
 
 def _account(explanation: Explanation) -> Iterator[str]:
     now, before = explanation.reward, explanation.before
-    was = "" if before is None else ", unchanged" if before == now else f", was {before:+.3g}"
+    was = "" if before is None else f", was {before:+.3g}"
+    was = ", unchanged" if was == f", was {now:+.3g}" else was
     yield f"{explanation.action}: reward {now:+.3g}{was}"
     yield f"  from  {explanation.state}"
     yield f"  to    {explanation.next_state}"
