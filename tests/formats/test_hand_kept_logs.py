@@ -62,7 +62,7 @@ def test_merged_cells_and_ditto_marks_repeat_the_cell_above(read):
 
 def test_a_log_with_no_case_asks_for_one_or_is_one(read):
     log = "Location,Decision\nBeira,a\nDondo,b\n"
-    with pytest.raises(PdsError, match="under 'Decision' belong together. Pass --case-column"):
+    with pytest.raises(PdsError, match=r"under 'Decision' belong together. Pass --case-column"):
         read("a.csv", log)
     assert len({step.episode for step in read("a.csv", log, columns={"case": ""})}) == 1
 
@@ -79,7 +79,7 @@ def test_where_keeps_some_steps_and_every_score(read):
     [step] = read("a.xes", xes, where={"lifecycle:transition": "complete"})
     assert step.action == "complete"
     for name, content in (("a.csv", log), ("a.xes", xes)):
-        with pytest.raises(PdsError, match="--where names 'phase'.*lifecycle_transition"):
+        with pytest.raises(PdsError, match=r"--where names 'phase'.*lifecycle_transition"):
             read(name, content, where={"phase": "complete"})
 
 
