@@ -62,6 +62,7 @@ def users_files(tmp_path, monkeypatch):
     for name in ("reports.jsonl", "reports/a.jsonl", "alerts/a.jsonl"):
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(event)
+    assert CliRunner().invoke(main, ["convert", "log.csv", "--out", "log.xes"]).exit_code == 0
     Path("sitrep.txt").write_text(REPORT)
     figure = Figure()
     figure.text(0, 0.5, REPORT)

@@ -55,7 +55,7 @@ def test_hostile_files_are_refused_and_the_run_goes_on(cli, tmp_path, pdf_of):
         "bomb.docx": (repacked(docx.Document(), text, spaces), "archive bomb"),
         "bomb.xlsx": (repacked(openpyxl.Workbook(), sheet, spaces), "archive bomb"),
         "row.xlsx": (repacked(openpyxl.Workbook(), sheet, wide_row, zipfile.ZIP_STORED), "limit"),
-        "bomb.csv.gz": (gzip_bomb(b"case,activity\n", b"a"), "archive bomb"),
+        "bomb.csv.gz": (gzip_bomb(b"case,activity\n", b"a"), "limit"),
         "bomb.jsonl.gz": (gzip_bomb(b"", b" " * 99 + b"\n"), "limit"),
         "bomb.xes.gz": (gzip_bomb(b"<log>", b" "), "archive bomb"),
         "bomb.txt.gz": (gzip_bomb(b"", b"a"), "archive bomb"),

@@ -43,6 +43,15 @@ def test_a_batch_cannot_give_itself_away():
     assert [scores.top1 for scores in result.scores] == [0] * 5
 
 
+def test_an_action_that_only_opens_episodes_does_not_hobble_the_baselines():
+    steps = [
+        Action(commander="ops", episode=str(case), action=action)
+        for case in range(10)
+        for action in ("open", "close")
+    ]
+    assert [scores.top1 for scores in evaluate(steps).scores[1:]] == [0.9] * 4
+
+
 def test_a_log_with_nothing_to_predict_says_why():
     with pytest.raises(PdsError, match="earlier event"):
         evaluate([action("a", "x"), action("b", "y")])

@@ -33,7 +33,7 @@ def test_a_file_as_json(extract, tmp_path):
 
     first, second = (json.loads(line)["reading"] for line in result.stdout.splitlines())
     assert (first["claims"][0]["value"], second["copy_of"]) == (1000, "a")
-    assert "1 rejected" in result.stderr
+    assert "Rejected: 1" in result.stderr
 
 
 @pytest.mark.parametrize(
