@@ -44,11 +44,7 @@ def test_a_batch_cannot_give_itself_away():
 
 
 def test_an_action_that_only_opens_episodes_does_not_hobble_the_baselines():
-    steps = [
-        Action(commander="ops", episode=str(case), action=action)
-        for case in range(10)
-        for action in ("open", "close")
-    ]
+    steps = [action(str(case), name) for case in range(10) for name in ("open", "close")]
     assert [scores.top1 for scores in evaluate(steps).scores[1:]] == [0.9] * 4
 
 
