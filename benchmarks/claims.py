@@ -1,6 +1,7 @@
 """How well claims are read from real text: `python -m benchmarks.claims`, with PDS_DATA set.
 
-Every set is split by story. `--errors` lists the mistakes on the development parts only.
+Every set is split by story. `--errors` lists the mistakes, but never those on `blind`, nor on the
+held-out HumQuant excerpts and Wikimpacts events. A part with no labels in the file is skipped.
 """
 
 import argparse
@@ -19,7 +20,8 @@ LABELS = Path(__file__).parent / "labels/claims.jsonl"
 WRITTEN = LABELS.with_name("claims_written.txt")
 MEASURES = {"dead", "injured", "missing", "displaced", "affected"}
 MEASURES |= {"houses_damaged", "houses_destroyed"}
-PARTS = ("development", "held_out", "fresh_development", "fresh_held_out", "written")
+PARTS = ("development", "held_out", "fresh_development", "fresh_held_out", "third_development")
+PARTS += ("blind", "written")
 
 Row = tuple[str, float, float | None, str]  # what, ours, the reference figure and whose it is
 
@@ -167,10 +169,12 @@ def main() -> None:
     if "PDS_DATA" not in os.environ:
         parser.error("set PDS_DATA to the folder of real data")
     data = Path(os.environ["PDS_DATA"])
-    for part in arguments.parts or [p for p in PARTS if not (errors and "held_out" in p)]:
-        listed = errors and "held_out" not in part
+    present = {label["part"] for label in read_lines(LABELS)} | {"written"}
+    for part in filter(present.__contains__, arguments.parts or PARTS):
+        listed = errors and part != "blind"
         rows = score_written(listed) if part == "written" else score_claims(data, part, listed)
         if part in ("development", "held_out"):
+            listed = listed and part == "development"
             rows += score_units(data, part, listed) + score_events(data, part, listed)
         print(f"\n{part:<50}  ours  reference")
         for what, ours, reference, whose in rows:

@@ -48,6 +48,11 @@ def test_a_town_is_within_its_province(desk, town, province, country):
         ("Turkey says the dam held", {"Turkey": "Turkey"}),
         ("Rain in Iloilo City", {"Iloilo City": "Iloilo City"}),
         ("The toll from Wilma and Irma rose after Katrina", {}),
+        ("Aid from the USA", {"USA": "United States"}),
+        ("The Italian earthquake hurt a Canadian tourist", {"Italian": "Italy"}),
+        ("Rain in the central province of Leyte", {"Leyte": "Leyte"}),
+        ("Boats sank off Cape Brakkanow", {"Cape Brakkanow": "Cape Brakkanow"}),
+        ("Two died from Carbon monoxide", {}),
         ("PLEASE HELP US NOW", {}),
         ("See https://example.org/Cebu or ask @Manila", {}),
     ],
@@ -57,6 +62,41 @@ def test_names_as_people_write_them(desk, text, found):
 
     assert {mention.text: mention.name for mention in places} == found
     assert all(text[mention.start : mention.end] == mention.text for mention in places)
+
+
+@pytest.mark.parametrize(
+    ("text", "holder"),
+    [
+        ("Floods in Derna.", "Libya"),
+        ("Floods in Kochi.", "Kerala"),
+        ("Floods in the Japanese city of Kochi.", "Japan"),
+        ("Floods in the Pakistani city of Hyderabad.", "Pakistan"),
+        ("Floods in the Peruvian village of Brakkanow.", "Peru"),
+        ("Floods on Oahu.", "Hawaii"),
+        ("Floods in Quintana Roo.", "Yucatán Peninsula"),
+    ],
+)
+def test_a_name_goes_to_the_place_that_a_reader_would_take(desk, text, holder):
+    (mention,) = desk.read(text).places
+
+    assert holder in desk.around(mention.place)
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("Death toll in Greek wildfires rises to 91", "Greece"),
+        ("The landslide at Brakkanow killed 91 people.", "Brakkanow"),
+        ("Eleven people died in Sierra Leone's capital, Freetown.", "Freetown"),
+        ("Flooding attributed to Linda in Zacatecas damaged 25 homes.", "Zacatecas"),
+        ("Some 2,000 people evacuated in advance of Barry.", None),
+        ("The Tar River overflowed, forcing 2,000 people to evacuate.", None),
+        ("The Kuma River in Kumamoto overflowed, destroying 209 houses.", "Kumamoto"),
+        ("My heart goes out to Mexico. 216 dead and counting.", "Mexico"),
+    ],
+)
+def test_a_count_takes_the_place_where_it_happened(desk, text, place):
+    assert [claim.place for claim in desk.read(text).claims if claim.value] == [place]
 
 
 def test_each_incident_settles_a_shared_name_its_own_way(desk):
@@ -205,4 +245,5 @@ def test_every_own_name_points_to_a_real_place():
         files("pds_stream.reading.places").joinpath("areas.toml").read_text("utf-8")
     )
 
-    assert [place for place in own["aliases"] if not open_gazetteer().place(place)] == []
+    ids = [*own["aliases"], *own["areas"]]
+    assert [place for place in ids if not open_gazetteer().place(place)] == []

@@ -13,7 +13,7 @@ def counts(text):
         ("Vorsketi: 18 dead", [(18, "Vorsketi", True)]),
         ("Casualties: 18 dead", [(18, None, False)]),
         ("Vorsketi: 18 dead in Nepal", [(18, "Nepal", False)]),
-        ("Four people were killed at Vorsketi in Nellore district.", [(4, "Vorsketi", True)]),
+        ("Four people were killed at Vorsketi in Nellore district.", [(4, "Vorsketi", False)]),
         ("In the Antique province, 6 people died.", [(6, "Antique", False)]),
         ("Quake Kills 30 in Huge Wave of Collapses, the mayor said", [(30, None, False)]),
         ("Floods hit Southern districts of Kerala. 12 dead.", [(12, "Kerala", False)]),

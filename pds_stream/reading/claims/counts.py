@@ -1,11 +1,14 @@
 """Which measure each number in a sentence counts."""
 
+import re
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pds_stream.reading.claims.cues import Cue, Match, Use
 from pds_stream.reading.claims.ellipsis import borrowed_count
 from pds_stream.reading.claims.figures import AFTER_NO, Count, Figures, Topic
+from pds_stream.reading.claims.joint import join_lists
 from pds_stream.reading.claims.lookalikes import is_no_count
 from pds_stream.reading.claims.nouns import kind_of
 from pds_stream.reading.claims.predicates import cue_by_parse, following_cue
@@ -13,11 +16,17 @@ from pds_stream.reading.claims.quantities import Quantity
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.reading.claims.totals import total_cue
 from pds_stream.reading.claims.units import unit_of
+from pds_stream.reading.places.wording import STORM_NAMES
 from pds_stream.reading.syntax import dependencies
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
+_PRESUMED = re.compile(
+    r"(?:, |and )+(?:(?:is|are|was|were|later) )*(?:presumed|feared|believed) (?:to be )?"
+    r"(?:dead|drowned)\b"
+)
+_DESCRIBE = STORM_NAMES | {PLACE, "confirmed", "reported"}
 _LABEL_MARKS = wordset(": = - –")
 
 
@@ -45,8 +54,8 @@ class _Counter:
                 before, after = counts[-1] if counts else None, next(filter(None, stated[i:]), None)
                 count = borrowed_count(self._figures, quantity, before, after)
             if count:
-                counts += [count, *self._also_none(count)]
-        return counts
+                counts += [count, *self._also_none(count), *self._also_dead(count)]
+        return join_lists(self._sentence, counts)
 
     def _stated(self, quantity: Quantity) -> Count | None:
         number = quantity.number
@@ -71,7 +80,7 @@ class _Counter:
         index = quantity.stop
         while index not in starts and index < quantity.stop + 3:
             word = sentence[index]
-            describes = word.tag in ("JJ", "VBN") or word.low in (PLACE, "confirmed", "reported")
+            describes = word.tag in ("JJ", "VBN") or word.low in _DESCRIBE
             if not (describes or "-" in (sentence.gap(index), sentence.gap(index + 1))):
                 break
             index += 1
@@ -184,13 +193,23 @@ class _Counter:
         words = self._sentence.words
         return dependencies(self._sentence.doc, words[0].token, words[-1].token + 1)
 
+    def _also_dead(self, count: Count) -> list[Count]:
+        """ "Missing and presumed dead" is a guess at deaths as well."""
+        words = self._sentence.phrase(count.stop, count.stop + 7)
+        if count.cue.measure != "missing" or not (match := _PRESUMED.match(words)):
+            return []
+        cue = self._figures.starts.get(count.stop + len(match[0].split()) - 1)
+        return [replace(count, cue=cue.meaning, stop=cue.stop)] if cue else []
+
     def _also_none(self, count: Count) -> list[Count]:
         """ "No deaths or injuries" denies both."""
         more = []
-        index, joints = count.stop, {"or", "nor", ","}
+        index, joints = count.stop, {"or", "nor", "and", ","}
         while count.number.value == 0 and self._sentence[index].low in joints:
             cue = self._figures.starts.get(self._sentence.skip(index, AFTER_NO | joints))
             if cue is None or cue.meaning.houses or cue.stop in self._figures.leads:
+                break
+            if self._sentence[index].low == "and" and Use.NOUN not in cue.meaning.use:
                 break
             more.append(Count(count.quantity, cue.meaning, count.first, cue.stop, "people"))
             index = cue.stop

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Flag, auto
 from itertools import product
 
-from pds_stream.reading.claims.sentences import Sentence, folded_words
+from pds_stream.reading.claims.sentences import Sentence, any_of, folded_words, wordset
 from pds_stream.settings.claims import ClaimSettings
 
 
@@ -76,8 +76,10 @@ _NOUN = Use.NOUN | Use.TOTAL
 _THEIR = "their/his/her"
 _CUES: dict[str, dict[Use, str]] = {
     "dead": {
-        _VERB: "killed, drowned, electrocuted",
-        Use.LEADS: "kill, kills, killing, drowning, death/deaths/bodies/lives/killing/remains of",
+        _VERB: "killed, drowned, electrocuted, "
+        "fatally injured/wounded/struck/hit/crushed/shot/burned/injuring/wounding/striking",
+        Use.LEADS: "kill, kills, killing, drowning, drowns, electrocuting, "
+        "death/deaths/body/bodies/life/lives/killing/remains of",
         Use.FOLLOWS: "dead, died, die, dies, perished, perish, drown, deceased, succumbed, slain, "
         f"lost/lose/loses {_THEIR} life/lives, "
         f"crushed/burned/burnt/trampled/froze/frozen to death, "
@@ -92,26 +94,24 @@ _CUES: dict[str, dict[Use, str]] = {
     "injured": {
         _VERB: "injured, wounded, hurt",
         Use.LEADS: "injure, injures, injuring, wounding, wounds, hurting, hurts, injuries to",
-        Use.FOLLOWS: "to/in hospital with injuries, hospitalised/hospitalized with injuries, "
-        "with injuries",
         _NOUN: "injury, injuries",
         Use.TOTAL: "injury toll/count",
     },
     "missing": {
         Use.FOLLOWS: "missing, unaccounted, unaccounted for, disappeared, on missing list, "
-        "on the missing list"
+        "on the missing list, lost at sea, never found, never been found"
     },
     "displaced": {
-        _VERB: "displaced, evacuated, uprooted, relocated, evacuate, evacd",
-        Use.LEADS: "displace, displaces, displacing, evacuates, evacuating, uprooting, "
+        _VERB: "displaced, evacuated, uprooted, relocated, evacuate, evacuating, evacd, "
+        "sheltered, sheltering",
+        Use.LEADS: "displace, displaces, displacing, evacuates, uprooting, relocating, "
+        "housed, housing, accommodated, accommodating, "
         "evacuation/evacuations/displacement of",
-        Use.FOLLOWS: "homeless, sheltered, hosted in, fled, flee, flees, fleeing, "
+        Use.FOLLOWS: "homeless, hosted in, fled, flee, flees, fleeing, "
         "without shelter/homes, "
-        f"lost/lose {_THEIR} home/homes/houses, from/leave/left/abandon/abandoned their homes, "
-        "out of their homes, from homes, in/into/to/inside/at shelters, "
-        "in/into/to/inside/at evacuation/relief/displacement centres/centers/camps/sites/shelters, "
-        "in/into/to emergency/temporary shelters, sought/took/taken/taking/seeking shelter/refuge, "
-        "used/utilized shelters, used/utilized/in public/emergency shelters, in emergency housing",
+        f"lost/lose {_THEIR} home/homes/houses, "
+        "from/leave/left/abandon/abandoned their homes/houses, "
+        "out of their homes, from homes, sought/seek/took/taken/taking/seeking shelter/refuge",
         _NOUN: "evacuees, idps",
     },
     "affected": {
@@ -121,20 +121,24 @@ _CUES: dict[str, dict[Use, str]] = {
     },
     "houses_damaged": {
         _VERB: "damaged, flooded, inundated, submerged, ruined, unroofed, deroofed, "
-        "swamped, partially/partly destroyed/collapsed",
-        Use.LEADS: "damages, damaging, flooding, inundating, submerging, damage/damages to, "
+        "swamped, torn/ripped/blown off, partially/partly destroyed/collapsed",
+        Use.LEADS: "damages, damaging, flooding, inundating, submerging, unroofing, swamping, "
+        "damage/damages to, water/waters/floodwater/floodwaters entered, "
         "damaged/damaging the roofs of, roofs off",
-        Use.FOLLOWS: "partially/partly and, damage, underwater, under water, lost their roofs, "
+        Use.FOLLOWS: "partially/partly and, damage, underwater, under water, "
+        "lost/losing their roofs, lost its roof, "
         "uninhabitable",
     },
     "houses_destroyed": {
         _VERB: "destroyed, flattened, levelled, leveled, razed, demolished, collapsed, wrecked, "
-        "burned, burnt, gutted, toppled, washed/swept/blown/blew away, wiped/washed out, "
+        "burned, burnt, gutted, toppled, obliterated, lost, "
+        "washed/swept/blown/blew away, wiped/washed out, "
         "burned/burnt/knocked/torn down, totally/completely/fully damaged",
         Use.LEADS: "destroy, destroys, destroying, flattens, flattening, levelling, leveling, "
         "razes, razing, demolishing, burns, burning, guts, washing/sweeping/washes/sweeps away, "
-        "wiping/wipes out, destruction/loss/collapse of",
-        Use.FOLLOWS: "totally/fully and, lost, collapse, condemned, swept off, beyond repair, "
+        "wiping/wipes out, claimed, consumed, destruction/loss/collapse of",
+        Use.FOLLOWS: "totally/fully and, collapse, condemned, swept off/into, beyond repair, "
+        "a total/complete loss, total losses, "
         "damaged beyond repair, reduced to rubble/ashes",
     },
 }
@@ -145,11 +149,27 @@ _DAMAGED_OR_DESTROYED = (
     "totally/completely/fully or/and partially/partly damaged/destroyed, "
     "partially/partly or/and totally/completely/fully damaged/destroyed"
 )
-_INTO = ("in", "into", "to", "inside", "at")
-_SHELTERS = re.compile(
-    r"(?:(?:some|about|over|more than) )?(?:\d[\d,]*|two|three|four|five|six|seven|eight|nine|ten) "
-    r"(?:(?:evacuation|relief|displacement) (?:cent(?:re|er)s|camps|sites|shelters)"
-    r"|(?:emergency |temporary |public )?shelters)\b"
+_REFUGE = any_of(
+    """shelters, (?:evacuation|relief|displacement|evacuee) (?:cent(?:re|er)s?|camps?|sites),
+    (?:emergency|temporary) (?:housing|accommodations?), safer? (?:places|areas|locations|ground),
+    higher ground"""
+)
+# Cues with too many forms to list. Each holds one of the keywords below.
+_OPEN_CUES = {
+    # "In 46 government-run evacuation centres"
+    Cue("displaced", Use.FOLLOWS): re.compile(
+        r"\b(?:in|into|to|inside|at|used|utili[sz]ed) "
+        rf"(?:(?!(?:to|in|at|of|for|and|open|,) )[\w,]+ ){{0,4}}?{_REFUGE}\b"
+    ),
+    # "Taken to hospital with minor injuries"
+    Cue("injured", Use.FOLLOWS): re.compile(
+        r"\b(?:(?:(?:to|in) (?:the |an? )?hospitals?|hospitali[sz]ed|escaped) )?"
+        r"(?:with|for) (?:[a-z]+ ){0,3}?injuries\b"
+    ),
+}
+_OPEN_KEYWORDS = wordset(
+    "shelters evacuation relief displacement evacuee housing accommodation accommodations safe "
+    "safer higher injuries"
 )
 
 
@@ -164,6 +184,7 @@ def count_cues(settings: ClaimSettings) -> Phrases[Cue]:
     phrases.add("destroyed/damaged", either)
     for pair in ("dead/killed or missing", "missing or dead", "killed/dead or injured/wounded"):
         phrases.add_all(pair, Cue("casualties", _VERB, combined=True))
+    phrases.keywords |= _OPEN_KEYWORDS
     for measure, own in settings.counts.items():
         for phrase in own:
             phrases.add(phrase, Cue(measure, _VERB | _NOUN))
@@ -171,13 +192,14 @@ def count_cues(settings: ClaimSettings) -> Phrases[Cue]:
 
 
 def find_cues(sentence: Sentence, phrases: Phrases[Cue]) -> list[Match[Cue]]:
-    """The listed phrases, and the one with a number inside it: "in 46 evacuation centres"."""
-    cues = [*phrases.find(sentence)]
-    for first, word in enumerate(sentence.words):
-        if word.low in _INTO and (match := _SHELTERS.match(sentence.phrase(first + 1, first + 7))):
-            stop = first + 1 + len(match[0].split())
-            cues.append(Match(first, stop, Cue("displaced", Use.FOLLOWS)))
-    return sorted(cues, key=lambda cue: cue.first)
+    cues = {cue.first: cue for cue in phrases.find(sentence)}
+    if sentence.has(_OPEN_KEYWORDS, 0, len(sentence)):
+        words = sentence.phrase(0, len(sentence))
+        for meaning, pattern in _OPEN_CUES.items():
+            for match in pattern.finditer(words):
+                first = words.count(" ", 0, match.start())
+                cues.setdefault(first, Match(first, first + len(match[0].split()), meaning))
+    return sorted(cues.values(), key=lambda cue: cue.first)
 
 
 def is_built_in(measure: str) -> bool:

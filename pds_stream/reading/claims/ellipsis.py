@@ -47,7 +47,8 @@ def borrowed_count(
 ) -> Count | None:
     """`before` and `after` are the nearest counts in the sentence that have a measure."""
     sentence, number = figures.sentence, quantity.number
-    if sentence[number.first].low in ("a", "an", "another", "no", "without") and number.value <= 1:
+    is_unspoken = sentence[number.first].low in ("a", "an", "no", "without") and number.value <= 1
+    if is_unspoken and (quantity.noun or not number.value):
         return None
     left = sentence.phrase(before.stop if before else 0, number.lead)
     right = sentence.phrase(quantity.stop, quantity.stop + 14)
@@ -62,6 +63,8 @@ def borrowed_count(
         lender = before or _heading(figures, quantity) or (figures.earlier if continues else None)
         if before and _is_past_another_measure(figures, before, quantity):
             return None
+    elif after and _shares_a_noun(figures, quantity, after):
+        lender = after
     elif before and {quantity.kind, before.unit} == {"people", "families"}:
         lender = before if _RESTATES.fullmatch(left) else None
     elif before and (before.unit, quantity.kind) == ("buildings", "houses"):
@@ -76,11 +79,19 @@ def borrowed_count(
     return Count(quantity, lender.cue, number.lead, quantity.stop, unit, borrowed=True)
 
 
+def _shares_a_noun(figures: Figures, quantity: Quantity, after: Count) -> bool:
+    """The 24 of "24 direct and 17 indirect deaths"."""
+    sentence, stop = figures.sentence, quantity.number.stop
+    is_pair = sentence[stop].tag == "JJ" and sentence[stop + 1].low == "and"
+    return is_pair and after.number.lead == stop + 2 and sentence[after.number.stop].tag == "JJ"
+
+
 def _is_past_another_measure(figures: Figures, before: Count, quantity: Quantity) -> bool:
     """The 600 of "7 died and many were affected, 600 in Palo" are not dead."""
     return any(
         before.stop <= cue.first < quantity.number.lead
         and cue.meaning.measure != before.cue.measure
+        and figures.sentence[cue.first].low not in HAZARDS
         for cue in figures.cues
     )
 
@@ -102,7 +113,7 @@ def _is_other_figure(quantity: Quantity, left: str, right: str) -> bool:
 
 
 def _is_list_item(figures: Figures, quantity: Quantity, left: str, right: str) -> bool:
-    if figures.sentence[quantity.number.lead - 1].low in _OPENS_ITEM:
+    if figures.sentence[quantity.number.lead - 1].low in _OPENS_ITEM or left.endswith("as well as"):
         words = figures.sentence.words[quantity.stop : quantity.stop + 7]
         if _PLACE_AFTER.match(right) or _NAME_AFTER.match(" ".join(w.text for w in words)):
             return not (words[1:] and words[1].low in _NOT_NAMES)

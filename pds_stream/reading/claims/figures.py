@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pds_stream.reading.claims.cues import Cue, Match, Use
-from pds_stream.reading.claims.nouns import FAMILIES, HOUSES, PEOPLE, SUBGROUPS
+from pds_stream.reading.claims.nouns import FAMILIES, HOUSES, PEOPLE, is_one_person
 from pds_stream.reading.claims.numbers import Number, add_bound
 from pds_stream.reading.claims.quantities import Quantity, find_quantities, with_unit
 from pds_stream.reading.claims.sentences import Sentence, wordset
@@ -13,9 +13,15 @@ AFTER_NO = wordset(
     "reports report reported confirmed known immediate immediately of direct human serious major "
     "civilian any official recorded"
 )
-_ONE = (PEOPLE | SUBGROUPS | HOUSES) - wordset("local other national police military official")
 _CAUSED = re.compile(r"\b(?:caus\w+|(?:led|leading|contributed) to|result\w+ in|responsible for)$")
-_ENDS = wordset("in on at near when after and , .")
+_ENDS = wordset("in on at near when after and , . was occurred")
+_INSTITUTIONS = ("nursing home", "care home", "retirement home", "funeral home")
+_ARTICLES = wordset("a another the")
+_ONE_DEATH = re.compile(r"(?:a|the) (?:single|lone|sole|only|second|third) (?:death|fatality)$")
+_ONE_MORE = re.compile(
+    r"(?:and|while|,|;) (another|the other|a (?:second|third|fourth)) "
+    r"(?:in|on|at|near|was|is|went|remains|died|drowned|injured|missing|dead)\b"
+)
 _NONE_OF = (PEOPLE | HOUSES | FAMILIES) - {"other"}
 
 
@@ -54,6 +60,12 @@ def topic_of(counts: list[Count], cues: list[Match[Cue]]) -> Topic | None:
         return Topic(counts[-1].cue, counts[-1].unit)
     tolls = [cue.meaning for cue in cues if Use.TOTAL in cue.meaning.use]
     return Topic(tolls[-1], "people") if tolls else None
+
+
+def _one_more(sentence: Sentence, index: int) -> str | None:
+    """The pronoun in "one drowned and another was hurt"."""
+    match = _ONE_MORE.match(sentence.phrase(index - 1, index + 3))
+    return match[1] if match else None
 
 
 class Figures:
@@ -98,13 +110,13 @@ class Figures:
                 found.append(
                     with_unit(sentence, Number(0, index, index + 2, index - 1), self.starts)
                 )
+            elif word.low in _ARTICLES and (pronoun := _one_more(sentence, index)):
+                stop = index + len(pronoun.split())
+                found.append(Quantity(Number(1, index, stop, index), stop, stop))
+            elif word.low in _ARTICLES and self._is_one_death(index):
+                found.append(Quantity(Number(1, index, index + 2, index), index + 2, index + 2))
             elif word.low in ("a", "an", "another"):
                 found += self._one(index)
-            elif re.fullmatch(
-                r"and the other (?:in|on|at|near)", sentence.phrase(index - 1, index + 3)
-            ):
-                stop = index + 2
-                found.append(Quantity(Number(1, index, stop, index), stop, stop))
             elif (
                 word.low in ("nobody", "noone", "none")
                 or sentence.phrase(index, index + 2) == "no one"
@@ -112,17 +124,22 @@ class Figures:
                 stop = index + 1 + (word.low == "no")
                 if sentence[stop].low not in ("of", "else"):
                     found.append(Quantity(Number(0, index, stop, index), stop, stop))
-            elif word.low in ("no", "without") or (
-                word.low == "any" and re.search(r"not\b|n't", sentence.phrase(index - 4, index))
+            elif word.low in ("no", "without", "neither") or (
+                word.low == "any" and re.search(r"not\b|n't", sentence.phrase(index - 6, index))
             ):
                 found += self._none(index)
         return found
+
+    def _is_one_death(self, index: int) -> bool:
+        cue = self.starts.get(index + 2)
+        return bool(cue and _ONE_DEATH.match(self.sentence.phrase(index, cue.stop)))
 
     def _one(self, index: int) -> list[Quantity]:
         sentence = self.sentence
         if sentence[index + 1].low in ("death", "fatality") and sentence[index + 2].low in _ENDS:
             cue = self.starts.get(index + 1)
-            is_caused = _CAUSED.search(sentence.phrase(index - 2, index))
+            is_told = sentence[index + 2].low in ("was", "occurred")
+            is_caused = is_told or _CAUSED.search(sentence.phrase(index - 2, index))
             number = Number(1, index, index + 1, index)
             return [Quantity(number, index + 1, index + 1)] if cue and is_caused else []
         aged = re.match(r"\w+ (?:year|month|yr) old\b", sentence.phrase(index + 1, index + 4))
@@ -130,9 +147,16 @@ class Figures:
         add_bound(sentence, number)
         quantity = with_unit(sentence, number, self.starts)
         noun = quantity.noun.low if quantity.noun else ""
-        is_one = noun in _ONE or (noun.endswith("man") and quantity.kind == "people")
-        is_plural = noun.endswith(("s", "people", "men", "ren"))
-        return [quantity] if is_one and not is_plural and not quantity.part else []
+        if aged and quantity.noun is None:  # "a 19-year-old drowned"
+            return [quantity]
+        if noun == "couple" and sentence[quantity.stop].low != "of":
+            number.value, quantity.kind = 2, "people"
+            return [quantity]
+        if sentence.phrase(quantity.stop - 2, quantity.stop) in _INSTITUTIONS:
+            return []
+        is_house = noun in HOUSES and not noun.endswith("s")
+        is_one = is_house or (quantity.noun and is_one_person(quantity.noun))
+        return [quantity] if is_one and not quantity.part else []
 
     def _none(self, index: int) -> list[Quantity]:
         sentence = self.sentence

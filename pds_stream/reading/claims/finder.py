@@ -180,11 +180,21 @@ class _Finder:
                 yield from (replace(claim, mention=mention) for mention in where)
             elif claim.value is None:
                 yield claim
+            elif len(where) > 1 and sentence.has(("each",), statement.anchor, statement.stop + 2):
+                yield from (replace(claim, mention=mention) for mention in where)
             else:
                 local = localities[i]
+                if local and scope.incident and local.name == scope.incident:  # "died in Katrina"
+                    local = None
+                if local and local.refers and _comes_later(sentence, statement, where):
+                    local = Locality()  # "20 died in the village, the most in Dominica"
                 # "12 died in Palo and 7 died in Karsholu": the 7 do not inherit Palo.
                 moved = local and local.name and local not in localities[:i] and where in places[:i]
                 yield _placed(claim, () if moved else where, local)
+
+
+def _comes_later(sentence: Sentence, statement: Statement, where: Where) -> bool:
+    return any(word.mention in where for word in sentence.words[statement.stop :])
 
 
 def _row(quote: Claim, sentence: Sentence, heading: Heading) -> list[Claim] | None:
@@ -205,7 +215,7 @@ def _counted(
         measure = "houses_damaged"
     if count.unit == "buildings":
         measure = measure.replace("houses", "buildings")
-    if measure == "casualties" and not count.cue.combined:
+    if measure == "casualties" and not (count.cue.combined and number.value):
         # "No casualties" means none dead, and so does a figure set beside one for the injured.
         beside = {c.cue.measure for c in counts} & {"dead", "injured"}
         measure = "dead" if number.value == 0 or beside == {"injured"} else measure

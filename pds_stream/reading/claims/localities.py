@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pds_stream.reading.claims.nouns import HAZARDS, MONTHS, WEEKDAYS
+from pds_stream.reading.claims.roles import MODIFIERS
 from pds_stream.reading.claims.sentences import PLACE, Sentence, Word, wordset
-from pds_stream.reading.claims.sites import ADJECTIVES
 from pds_stream.reading.claims.siting import PART, Statement, opens_subclause
 from pds_stream.reading.places.wording import SELDOM_PLACES, STORM_NAMES
 from pds_stream.reading.syntax import is_dictionary_word
@@ -21,10 +21,10 @@ _ONE_PLACE = re.compile(
     r"|school|church|(?:nursing|care) home)\b(?! wide)"
 )
 _THE_PLACE = re.compile(
-    rf"(?:in|near|across) (?:the|that|this) (?:\w+ hit )?(?:{_AREA}|capital)\b(?! of| '| <)"
+    rf"(?:in|near|across) (?:the|that|this) (?:\w+ hit )?(?:{_AREA}|capital|area)\b(?! of| '| <)"
     r"|(?:elsewhere|(?:state|province|county|city) ?wide)\b|there ,"
 )
-_BEFORE_NAME = re.compile(ADJECTIVES)
+_BEFORE_NAME = re.compile(MODIFIERS)
 _NEVER_NAMES = HAZARDS | MONTHS | {*WEEKDAYS, PLACE, "'s", "tropical", "super", "category"}
 _NEVER_NAMES |= {f"{name}s" for name in (*WEEKDAYS, *STORM_NAMES)}  # typed with no apostrophe
 _NEVER_LABELS = _NEVER_NAMES | STORM_NAMES | SELDOM_PLACES

@@ -32,11 +32,14 @@ SUBGROUPS = wordset(
     "refugee national foreigner patient inmate nurse doctor medic teacher priest nun monk farmer "
     "miner firefighter rescuer swimmer surfer hiker climber rebel militant suspect occupant "
     "pensioner correspondent servant attendant tenant participant peasant vendor native youth "
+    "guide clerk journalist colleague friend neighbour cousin uncle aunt niece nephew "
+    "grandfather grandson granddaughter captain deputy paramedic lifeguard athlete camper "
     "filipino israeli pakistani bangladeshi nepali iraqi somali yemeni afghan briton thai"
 )
 FAMILIES = wordset("family families household households hh hhs")
 HOUSES = _with_plurals(
-    "house home dwelling residence hut apartment flat cottage cabin bungalow shack trailer"
+    "house home dwelling residence hut apartment flat cottage cabin bungalow shack trailer "
+    "farmhouse townhouse homestead condo condominium"
 ) | wordset("shanties")
 BUILDINGS = _with_plurals("building structure") | wordset("properties")
 
@@ -45,6 +48,9 @@ HAZARDS = STORMS | _with_plurals(
     "earthquake quake tremor temblor aftershock tsunami flood flooding landslide mudslide "
     "avalanche eruption fire wildfire bushfire blaze tornado drought heatwave blizzard disaster "
     "outbreak epidemic"
+)
+WEATHER = _with_plurals("rain rainfall wind gust flood wave swell surge snow") | wordset(
+    "flooding precipitation showers snowfall surf damage destruction devastation"
 )
 # Each may be some village's name, but not in "Strong Quake Kills 12" or "Toll Rose to 37".
 HEADLINE_WORDS = wordset(
@@ -61,6 +67,8 @@ MEASUREMENTS = wordset(
 )
 CURRENCIES = wordset("$ £ € ₱ ¥ ₹ usd php eur gbp rs")
 
+# "A local road", "the crew".
+_SELDOM_ONE = wordset("local other national police military official crew staff population")
 _LOOKS_HUMAN = re.compile(r".{3,}(?:men|man|folk|ists?|ians?|ees|ers|ors)")
 _NATIONALITY = re.compile(r"[A-Z][a-z]{2,}(?:ans|ese)")
 NOT_PEOPLE = (
@@ -77,6 +85,12 @@ NOT_PEOPLE = (
         "feeder barrier container kilometer tremor twister"
     )
 )
+
+
+def is_one_person(noun: Word) -> bool:
+    is_plural = noun.low.endswith(("s", "people", "men", "ren"))
+    is_listed = (noun.low in PEOPLE or noun.low in SUBGROUPS) and noun.low not in _SELDOM_ONE
+    return not is_plural and (is_listed or (noun.low.endswith("man") and bool(kind_of(noun))))
 
 
 def kind_of(noun: Word) -> str | None:

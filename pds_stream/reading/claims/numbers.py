@@ -33,7 +33,8 @@ _BOUNDS: dict[Bound, str] = {
     "about": "about, around, some, nearly, almost, roughly, approximately, approx, approx ., "
     "close to, closer to, near, circa, an estimated, estimated, est, est ., an est ., abt, ~",
     "exact": "a total of, total of, only, just, exactly, another, a further, an additional, "
-    "a staggering, well, between, possibly, perhaps, maybe, probably",
+    "a population of, a total population of, the remaining, the other, a staggering, well, "
+    "between, possibly, perhaps, maybe, probably",
 }
 _BOUND_OF = {phrase: bound for bound, listed in _BOUNDS.items() for phrase in listed.split(", ")}
 _OR_MORE = re.compile(r"\+|plus(?! \d)\b|or more\b|and counting\b")

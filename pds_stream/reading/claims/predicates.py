@@ -28,13 +28,19 @@ _FILLERS = (
         "reported confirmed feared believed thought presumed estimated expected said known "
         "declared listed found left made rendered forced driven moved went gone go now still "
         "already also so far to as either likely others more alone who that which all since later "
-        "then yet suffered sustained sustaining received suffering treated for minor serious "
-        "major severe slight heavy some head burn significant extensive structural roof partial "
-        "moderate critical required ordered told urged advised asked pronounced counted recorded "
+        "then yet treated for deemed considered classified judged assessed "
+        "required ordered told urged advised asked pronounced counted recorded "
         "registered staying stayed living sheltering sheltered housed became become taken "
+        "becoming shifted transferred accommodated placed brought sent lodged "
         "projected unofficially who've mass today overnight nationwide statewide countrywide"
     )
 )
+_UNDERGOES = wordset(
+    "suffer suffered suffering sustain sustained sustaining received receiving experienced "
+    "experiencing incurred had reported"
+)
+_IN_A_DEGREE = wordset("some of to or and only , head burn roof water flood wind structural")
+_LONGEST_DEGREE = 6  # words
 _PREPOSITIONS = wordset(
     "in on at of from across throughout near around along aboard within inside outside"
 )
@@ -47,7 +53,10 @@ _OPENERS = wordset(
     "forced after as"
 ) | {""}
 _IN_NOUN_PHRASE = ("NN", "JJ", "DT", "CD", "POS", "PRP$")
+_INTRANSITIVE = wordset("died perished drowned fled")
+_NEW_CLAUSE = wordset("when after as while that which who because before but ; said")
 _REACH = 30  # words
+_VERB_PHRASE = 12
 
 
 def following_cue(
@@ -62,11 +71,11 @@ def following_cue(
     while index < min(len(sentence), quantity.stop + _REACH):
         word = sentence[index]
         if cue := cues.get(index):
-            if Use.FOLLOWS not in cue.meaning.use and Use.NOUN in cue.meaning.use:
-                return cue if has_verb and cue.meaning.measure == "injured" else None
             # In "people in areas affected" it is the areas that are affected.
-            own = not in_phrase or sentence[index - 1].low == PLACE or _is_intransitive(word)
+            own = not in_phrase or sentence[index - 1].low == PLACE or not _may_describe(word)
             return cue if Use.FOLLOWS in cue.meaning.use and own else None
+        if word.low in _UNDERGOES and (harm := _harm_undergone(sentence, index, cues)):
+            return harm
         if not has_verb and (end := _aside_end(sentence, index, cues)):
             index = end
             continue
@@ -78,13 +87,47 @@ def following_cue(
         if word.low in _PREPOSITIONS and not has_verb:
             in_phrase = True
         elif in_phrase and word.low in ("who", "that", "which"):
-            return None
+            if sentence.phrase(index - 1, index + 1) != f"{PLACE} who":
+                return None
+            in_phrase = False
         elif word.low in _FILLERS or word.low in WEEKDAYS or _is_adverb(word):
             has_verb = has_verb or word.low in AUXILIARIES or word.tag.startswith("VB")
             in_phrase = in_phrase and not has_verb
         elif not (continues_phrase(sentence, index) if in_phrase else word.low == ")"):
-            return None
+            is_verb = has_verb and word.tag in ("VBN", "VBD", "VBG") and quantity.kind != "other"
+            return _second_verb(sentence, index, cues, quantities) if is_verb else None
         index += 1
+    return None
+
+
+def _harm_undergone(
+    sentence: Sentence, verb: int, cues: Mapping[int, Match[Cue]]
+) -> Match[Cue] | None:
+    """The cue in "suffered some degree of flood damage" and "sustained minor injuries"."""
+    for index in range(verb + 1, verb + 2 + _LONGEST_DEGREE):
+        word = sentence[index]
+        if word.low in ("damage", "damages", "flooding", "injuries", "wounds"):
+            return cues.get(index)
+        is_degree = word.tag in ("JJ", "NN") or "-" in (
+            sentence.gap(index),
+            sentence.gap(index + 1),
+        )
+        if word.low in ("no", "little") or not (is_degree or word.low in _IN_A_DEGREE):
+            break
+    return None
+
+
+def _second_verb(
+    sentence: Sentence, first: int, cues: Mapping[int, Match[Cue]], quantities: Mapping[int, object]
+) -> Match[Cue] | None:
+    """The cue in "were swept away by the flood and later died"."""
+    for index in range(first + 1, first + _VERB_PHRASE):
+        if sentence[index].low in _NEW_CLAUSE or index in quantities:
+            break
+        if sentence[index].low == "and" and (cue := cues.get(sentence.skip(index + 1, _FILLERS))):
+            takes_object = sentence[cue.stop].tag.startswith(("DT", "NN", "JJ", "PRP"))
+            takes_object = takes_object and Use.LEADS in cue.meaning.use
+            return cue if Use.FOLLOWS in cue.meaning.use and not takes_object else None
     return None
 
 
@@ -117,8 +160,9 @@ def _is_adverb(word: Word) -> bool:
     )
 
 
-def _is_intransitive(word: Word) -> bool:
-    return word.low in ("died", "die", "dead", "perished", "drowned", "fled", "lost", "homeless")
+def _may_describe(cue: Word) -> bool:
+    """Whether it can be said of the noun just before it, as "affected" and "missing" can."""
+    return cue.low.endswith(("ed", "ing", "hit", "damage")) and cue.low not in _INTRANSITIVE
 
 
 def continues_phrase(sentence: Sentence, index: int) -> bool:

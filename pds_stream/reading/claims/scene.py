@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from pds_stream.reading.claims.nouns import HAZARDS, MONTHS, WEEKDAYS
-from pds_stream.reading.claims.sentences import PLACE, Sentence, Text
-from pds_stream.reading.claims.sites import KIND, Role, Site, Where, find_sites
+from pds_stream.reading.claims.roles import KIND, Role
+from pds_stream.reading.claims.sentences import PLACE, Sentence, Text, wordset
+from pds_stream.reading.claims.sites import Site, Where, find_sites
 from pds_stream.records.claims import Claim
 
 LOOK_BACK = 6  # sentences of the same paragraph
@@ -15,7 +16,9 @@ _THERE = re.compile(
 )
 _IS_KIND = re.compile(KIND)
 _STRUCK = HAZARDS | {"hit", "struck", "devastated", "landfall"}
-_SUFFERING = _STRUCK | {"pray", "prayer", "prayers", "praying"}
+_SUFFERING = _STRUCK | wordset(
+    "pray prayer prayers praying thoughts heart hearts donate donations flooded"
+)
 _WAS_HIT = re.compile(r"(?:was|is|has been) (?:hit|struck|devastated|shaken)")
 _TOTAL = re.compile(r"\b(?:toll|total)\b", re.IGNORECASE)
 
@@ -103,6 +106,7 @@ class Scene:
                 return (earlier.mention,)
             return ()
         sentence, sites = self._sites(last.span)
+        sites = [site for site in sites if sentence[site.stop].low in HAZARDS] or sites
         if counts or len(sites) != 1 or len(sites[0].where) > 1 or sites[0].role == Role.ELSEWHERE:
             return ()
         struck = sites[0].role == Role.STRUCK or sentence.has(_STRUCK, 0, sites[0].first)

@@ -11,6 +11,7 @@ from pds_stream.reading.claims.nouns import HAZARDS, MONTHS, STORMS, WEEKDAYS
 from pds_stream.reading.claims.numbers import is_year
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.reading.claims.siting import Statement
+from pds_stream.reading.places.wording import HURRICANES, LOCAL_STORM_NAMES, STORM_NAMES
 
 _NOT_A_NAME = (
     wordset(
@@ -55,6 +56,12 @@ _ALWAYS_ASIDE = re.compile(
 _ASIDE_IN_A_DISASTER = re.compile(r"\b(crash|collision|accident|shooting|clash)(?:e?s|ed)?\b")
 _TOLL = re.compile(r"\b(?:toll|total)\b")
 _RELIEF = re.compile(r"\b(?:relief|aid|evacuees|survivors|supplies)\b", re.IGNORECASE)
+_CAPITALISED = re.compile(r"[A-Z][a-z]+")
+_DID_HARM = re.compile(
+    r"(?:(?:, )?which |had |only )?(?:killed|left|claimed|caused|destroyed|displaced)\b"
+    r"|(?:'s )?(?:death )?toll\b"
+)
+_HARMED_BY = re.compile(r"\b(?:killed|died|dead|deaths|toll|displaced) (?:by|in|from|during)$")
 _OPENING = 120  # characters
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _SAME_EVENT = timedelta(days=120)  # a toll is still being counted in the next year's first months
@@ -82,6 +89,8 @@ class Subject:
         own_start = max([start, *(min(s.stop, first) for s in statements[:index])])
         end = min([end, *(max(s.first, stop) for s in statements[index + 1 :])])
         end = next((i for i in range(stop, end) if sentence[i].low in (",", "since", "than")), end)
+        if other := self._other_storm(sentence, range(own_start, end), first):
+            return Scope(other, comparison=True)
         agent = self._agent(sentence, (start, first, end))
         opening = own_start if agent is None else min(first, max(start, agent - 5))
         if self._is_comparison(sentence, agent, opening, (first, end)):
@@ -120,6 +129,24 @@ class Subject:
                     names |= own
         return names
 
+    def _other_storm(self, sentence: Sentence, words: range, first: int) -> str | None:
+        """The "Katrina" of "Katrina killed 1,800", in a report on some other storm."""
+        for index in words:
+            word = sentence[index]
+            name = _international(word.text)
+            if word.text.lower() in STORM_NAMES and _is_bare_storm(sentence, index, first):
+                is_typhoon = self._first and self._first[1].lower().endswith("typhoon")
+                is_other = name not in self._own_storm or (is_typhoon and name in HURRICANES)
+                return word.text if is_other and name not in self._names else None
+        return None
+
+    @cached_property
+    def _own_storm(self) -> set[str]:
+        """The names of the first storm, whether or not "Hurricane" stands before it."""
+        words = (match[0].lower() for match in _CAPITALISED.finditer(self._text))
+        first = next((word for word in words if word in STORM_NAMES or word in self._names), "")
+        return {_international(name) for name in (first, *self._names)}
+
     def _agent(self, sentence: Sentence, span: tuple[int, int, int]) -> int | None:
         """The disaster named with the claim, else the nearest before that is no mere yardstick."""
         start, first, end = span
@@ -156,7 +183,8 @@ class Subject:
         if agent is None or self._first is None or is_first:
             return False
         name = sentence[agent + 1]
-        if _is_name(sentence, agent) and self._names and name.text.lower() not in self._names:
+        own = {_international(known) for known in self._names}
+        if _is_name(sentence, agent) and own and _international(name.text) not in own:
             return True
         other = _FAMILY[sentence[agent].low] != _FAMILY.get(self._first[1].lower())
         return other and bool(_EARLIER.search(words))
@@ -177,6 +205,19 @@ class Subject:
         """The year in "the worst since 1990" dates nothing, unless "when" or "which" follows."""
         yardstick = sentence.has(("since", "than"), year - 7, year)
         return not yardstick or sentence.has(("when", "which", "that"), year, first)
+
+
+def _is_bare_storm(sentence: Sentence, index: int, count: int) -> bool:
+    """Whether the name is what did the harm counted at word `count`, and so is no person's."""
+    if not sentence[index].text.istitle() or sentence[index - 1].low in STORMS:
+        return False
+    is_agent = _DID_HARM.match(sentence.phrase(index + 1, index + 4))
+    is_cause = index > count and _HARMED_BY.search(sentence.phrase(index - 2, index))
+    return bool(is_agent or (is_cause and not sentence[index + 1].text.istitle()))
+
+
+def _international(name: str) -> str:
+    return LOCAL_STORM_NAMES.get(name.lower(), name.lower())
 
 
 def _is_name(sentence: Sentence, hazard: int) -> bool:

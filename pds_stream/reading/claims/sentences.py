@@ -29,7 +29,8 @@ _ABBREVIATED = re.compile(
 _UNFINISHED = re.compile(
     r"(?:,|\b(?:of|to|in|at|on|by|the|an?|and|or|were|was|are|is|have|has|been|least|than))\s*$"
 )
-_NOISE = re.compile(r"https?:\S*|www\.\S+|\[\d{1,3}\]|&(?:amp|gt|lt|quot);")
+_FOOTNOTE = r"\[(?:(?:[a-z]+ )?\d{1,3}|[a-z]{1,2}|[a-z]+ needed)\]"
+_NOISE = re.compile(rf"https?:\S*|www\.\S+|{_FOOTNOTE}|&(?:amp|gt|lt|quot);")
 _WORD = re.compile(
     r"\d+(?:[.,:/]\d+)*|@\w+|(?:[A-Za-z]\.){2,}|[^\W\d_]+(?:['’](?![sS]\b)[^\W\d_]+)?|['’][sS]\b"
     r"|\.{2,}|(?<=\d)-(?=\d)|(?<!\w)-|-(?!\w)|[^\s#-]"
@@ -38,6 +39,12 @@ _WORD = re.compile(
 
 def wordset(words: str) -> frozenset[str]:
     return frozenset(words.split())
+
+
+def any_of(patterns: str) -> str:
+    """One pattern for a list of them, parted by a comma and a space or a new line."""
+    listed = re.split(r",\s+", re.sub(r"\s+(?=\|)", "", patterns))
+    return f"(?:{'|'.join(listed)})"
 
 
 _CLAUSE_OPENERS = wordset("; but while whilst whereas although though saying adding insisting")

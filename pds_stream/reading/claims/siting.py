@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pds_stream.reading.claims.nouns import HAZARDS
+from pds_stream.reading.claims.roles import MODIFIERS, Role
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
-from pds_stream.reading.claims.sites import ADJECTIVES, Role, Site, Where, find_sites
+from pds_stream.reading.claims.sites import Site, Where, find_sites
 from pds_stream.reading.places.wording import DIRECTIONS
 from pds_stream.records.claims import Status
 
@@ -23,7 +24,7 @@ _PARTS = re.compile(r"\b(?:includ\w+|while|but|where)\b|;")
 _CAUSE = re.compile(r"as an? (?:\w+ )?(?:result|consequence)\b|because of\b")
 _OWN_FIGURE = re.compile(
     r"(?:[,;:(–—-]|with|including) (?:(?:at least|about|over|more than|some) )?\d[\d,]*"
-    r"(?: \([^)]*\))?(?: (?:\w+ed|were|of them|of these))* in " + ADJECTIVES + "$"
+    r"(?: \([^)]*\))?(?: (?:\w+ed|were|of them|of these))* in " + MODIFIERS + "$"
 )
 _WHOLE = re.compile(
     r"\b(?:nation ?wide|nationally|country ?wide|overall|altogether|in all(?! of)|in total"
@@ -104,9 +105,11 @@ def _own_end(
     if following is None:
         return len(sentence)
     limit = following.first if following.first >= statement.stop else following.anchor
-    for index in range(
-        min(statement.stop, statement.anchor + 1 if limit < statement.stop else limit), limit
-    ):
+    start = statement.anchor + 1 if limit < statement.stop else statement.stop
+    for index in range(start, limit):
+        # "Deaths with confirmed causes in Oregon, and 12 in Idaho"
+        if sentence[index].low == "with" and sentence.has((",", "and", ";"), index, limit):
+            continue
         inside = any(
             s.first < index < s.stop - 1 or s.first < index < s.stop < limit - 1 for s in sites
         )
@@ -166,7 +169,7 @@ def _is_tight(sentence: Sentence, stop: int, site: Site) -> bool:
     if "#" in sentence.gap(site.first):
         return False  # A closing hashtag is often there just to be seen.
     between = sentence.phrase(stop, site.first)
-    return bool(re.fullmatch(rf"(?:from|of|\()? ?{ADJECTIVES}", between + " " * bool(between)))
+    return bool(re.fullmatch(rf"(?:from|of|\()? ?{MODIFIERS}", between + " " * bool(between)))
 
 
 def _is_closing_tag(sentence: Sentence, site: Site) -> bool:
@@ -193,6 +196,9 @@ def _as_before(
     if previous.apart != statement.apart:
         return None
     between = sentence.phrase(previous.stop, statement.anchor)
+    is_rival = statement.borrowed or "denied" in (previous.status, statement.status)
+    if ";" in between and statement.measure == previous.measure and not is_rival:
+        return None
     if (
         re.search(r"\b(?:bring|rais|tak|push)\w* (?:the\b|<place>)", between)
         and statement.measure == previous.measure
@@ -227,6 +233,22 @@ def _as_after(
     return ()
 
 
+def _reports(sentence: Sentence, site: Site, count: int) -> bool:
+    """Whether the place is the subject of the count that starts at word `count`."""
+    return 0 <= count - site.stop <= 2 and not sentence.has((",", "and"), site.stop, count)
+
+
+def _moves_on(sentence: Sentence, statements: Sequence[Statement]) -> int:
+    """Where the sentence turns to other news: "20 died, and its remnants then soaked Texas"."""
+    counted = {statement.first for statement in statements}
+    for index in range(statements[0].stop, len(sentence)):
+        is_joined = sentence.phrase(index - 1, index + 1) == ", and" and index + 1 not in counted
+        has_subject = is_joined and not sentence[index + 1].tag.startswith(("VB", "RB", "CD"))
+        if has_subject or sentence[index].low in (";", "before"):
+            return index
+    return len(sentence)
+
+
 def _anywhere(
     sentence: Sentence,
     statements: Sequence[Statement],
@@ -240,9 +262,11 @@ def _anywhere(
     rival = next((s for s, where in rivals if where and s.measure == statement.measure), None)
     later = [site for site in sites if site.first > statement.anchor and site.where not in own]
     later = [site for site in later if rival is None or site.first < rival.first]
+    end = _moves_on(sentence, statements[index:])
+    later = [site for site in later if site.first < end]
     # In "the toll is 38 after Palo confirmed 6 more deaths", Palo has only the 6.
     parts = [s.first for s in statements[index + 1 :] if s.measure == statement.measure]
-    later = [site for site in later if not any(0 <= at - site.stop <= 2 for at in parts)]
+    later = [site for site in later if not any(_reports(sentence, site, at) for at in parts)]
     later = [site for site in later if not _has_own_figure(sentence, statement, site)]
     # A name far from the number, and inside a phrase, is as likely a road's or a ship's.
     likely = [site for site in later if site.role >= Role.STRUCK]

@@ -6,17 +6,19 @@ from pds_stream.reading.claims.figures import Count, Topic, topic_of
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.records.claims import Status
 
+# "I can't believe 250 are dead" doubts nothing.
+_BELIEVES = r"(?<!n't )(?<!not )(?<!cant )(?<!hard to )believ\w+"
 _HEDGE = re.compile(
-    r"\b(?:fear(?:s|ed|ing)?(?!(?: \w+)? for\b)|estimat\w+|est|believ\w+|thought|presum\w+"
+    rf"\b(?:fear(?:s|ed|ing)?(?!(?: \w+)? for\b)|estimat\w+|est|{_BELIEVES}|thought|presum\w+"
     r"|(?<!than )(?<!as )expect\w*|likely|could|might|may(?= (?:have|be|well|[a-z]+ (?:to|\d)"
     r"|reach|exceed|top|hit|rise))|would|will|project(?:ed|s|ions?)|predict\w+|forecast\w*"
     r"|probabl[ey]|possibl[ey]|perhaps|maybe|potentially|suspect(?:ed)?|guess\w*|set to)\b"
 )
 # A verb of guessing covers every figure after it; "feared dead" covers only its own.
 _GUESSES = re.compile(
-    r"\b(?:fears?(?!(?: \w+)? for\b)|estimates|believes?|expects?|predicts?|projects|(?:feared"
-    r"|estimated|believed|thought|predicted) that|(?:may|might|could) have"
-    r"|(?<!\ban )(?<!\bthe )estimate)\b"
+    rf"\b(?:fears?(?!(?: \w+)? for\b)|estimates|{_BELIEVES}(?<!ed)|expects?|predicts?"
+    r"|projects|suggests?|(?:feared|estimated|believed|thought|predicted|suggested) that"
+    r"|(?:may|might|could) have|(?<!\ban )(?<!\bthe )estimate)\b"
 )
 _CLOSES_GUESS = re.compile(r"^ of \D|\b(?:after|as(?! many)|which)\b| :")
 _OTHER_SUBJECT = re.compile(r"^.*(?:\$|magnitude| and (?=\w+ed \d))")
@@ -71,7 +73,7 @@ _FORMERLY = re.compile(
 )
 _REVISED = re.compile(r"\b(?:revis|correct|lower|amend|reduc|downgrad)\w+|\bcut to\b")
 _ASIDE = re.compile(r", [^,]*,(?= (?:is|was|are|were|ha[sd]|have)\b)")
-_MORE = re.compile(r"\b(?:more(?! than)|additional|further|new|another|fresh)\b")
+_MORE = re.compile(r"\b(?:more(?! than)|additional|further|new|another|fresh|second|third)\b")
 _RECENT = re.compile(r"\bin the (?:past|last) (?:\d+ )?(?:hours|day)\b")
 
 

@@ -93,7 +93,9 @@ def _is_spent(figures: Figures, cue: Match[Cue], stop: int) -> bool:
 
 
 def _is_numbered(figures: Figures, cue: Match[Cue]) -> bool:
-    return bool(_NUMBER_OF.search(figures.sentence.phrase(cue.first - 6, cue.first)))
+    """Only the first cue after "number of" is: "the number of dead in the quake that hit"."""
+    start = max([cue.first - 6, *(c.stop for c in figures.cues if c.stop < cue.first - 1)])
+    return bool(_NUMBER_OF.search(figures.sentence.phrase(start, cue.first)))
 
 
 def _is_second_toll(figures: Figures, cue: Match[Cue], stop: int) -> bool:

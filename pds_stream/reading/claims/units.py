@@ -15,6 +15,7 @@ _OF_THE_LIVING = re.compile(
 )
 _FAMILY_LABEL = re.compile(r"\b(?:families|households)(?: [a-z<>]+){0,4} (?:[:=–-]|is|was|at|to)$")
 _BY_FAMILY = ("displaced", "affected")
+_SAID_OF = {"families": _BY_FAMILY, "houses": ("affected",)}
 
 
 def unit_of(figures: Figures, quantity: Quantity, cue: Cue) -> str | None:
@@ -69,6 +70,6 @@ def _implied(figures: Figures, quantity: Quantity, cue: Cue) -> str | None:
     if _FAMILY_LABEL.search(label):
         return "families"
     refers_back = sentence.has(("others", "another", "them", "which"), number.lead, quantity.stop)
-    if kinds and (refers_back or (kinds[-1] == "families" and cue.measure in _BY_FAMILY)):
+    if kinds and (refers_back or cue.measure in _SAID_OF.get(kinds[-1] or "", ())):
         return kinds[-1]
     return "people"

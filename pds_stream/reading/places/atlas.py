@@ -7,6 +7,7 @@ import tomllib
 from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
@@ -20,12 +21,15 @@ from pds_stream.reading.places.names import name_key, plain_name, says_only_wher
 from pds_stream.reading.places.sources import Town
 from pds_stream.records.places import PlaceKind
 
-VERSION = 10
+VERSION = 11
 _UNCOUNTED = 30_000
 # Weights are powers of ten of population, and these are what a rank or a lesser name adds.
 _RANK = {0: 2.0, 1: 0.7, 2: 0.0}
 _METROPOLIS = 0.7
 _SHORTENED = -1.5
+_RESPELT = -0.7
+_NICKNAME = -2.0
+_USUAL = 0.1
 MAJOR = 6.5
 LARGE = 5.3
 SMALL = 3.5
@@ -75,6 +79,7 @@ class _Atlas:
         self._codes: dict[str, dict[str, float]] = defaultdict(dict)
         self._towns: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._divisions: dict[tuple[str, str], str] = {}
+        self._own = tomllib.loads(files(__package__).joinpath("areas.toml").read_text("utf-8"))
 
     def add_countries(self) -> None:
         for country in sources.countries():
@@ -114,7 +119,9 @@ class _Atlas:
             place = next(filter(None, known), None) or self._division_holding(towns)
             place = place or self._division(ids.get(division.parent, country), names[0])
             ids[division.code] = place
-            for name in names:
+            # ISO puts a capital's name in brackets, as in "Western Area (Freetown)".
+            others = (name for name in names if (country, name_key(name)) not in self._towns)
+            for name in (names[0], *others):
                 self._name(place, name)
             if country in {"US", "CA", "AU"}:
                 self._codes[short][place] = STATE_CODE
@@ -150,27 +157,29 @@ class _Atlas:
         return None
 
     def add_own_names(self) -> None:
-        own = tomllib.loads(files(__package__).joinpath("areas.toml").read_text("utf-8"))
-        for name in own["world"]:
+        for name in self._own["world"]:
             self._rows[place := name_key(name).replace(" ", "-")] = _Row(name, "region", None)
             self._rows[place].population = 50_000_000
             self._name(place, name)
-        for country, areas in own["areas"].items():
+        for holder, areas in self._own["areas"].items():
             for name, parts in areas.items():
-                area = self._division(country, name)
+                area = self._division(holder, name)
                 self._rows[area].kind, self._rows[area].population = "region", 5_000_000
                 for part in parts:
-                    if held := self._divisions.get((country, name_key(part))):
+                    if held := self._divisions.get((holder[:2], name_key(part))):
                         row = self._rows[held]
                         self._rows[area].parent, row.parent = row.parent, area
-        for place, aliases in own["aliases"].items():
+        for place, aliases in self._own["aliases"].items():
             for alias in aliases if place in self._rows else ():
                 self._names[alias if alias.isupper() else name_key(alias), place] = 0.0
                 if "/" in place and self._rows[place].kind != "town":
                     self._divisions[place[:2], name_key(plain_name(alias))] = place
 
     def add_other_city_names(self) -> None:
-        """Bombay, Napoli, Kiev. GeoNames mixes these with nicknames, so they count for little."""
+        """Bombay, Napoli, Kiev. GeoNames mixes these with nicknames, so they count for little.
+
+        One that only respells the name counts for more: Derna is Darnah, not a village in Romania.
+        """
         taken = {key for key, place in self._names if self._rows[place].population > 10_000}
         large = {
             (place[:2], row.name): place
@@ -181,9 +190,10 @@ class _Atlas:
             place = large.get((city.countrycode, city.name))
             for name in city.alternatenames if place and city.population >= 50_000 else ():
                 if re.fullmatch("[A-Z][a-z]{3,}", name) and name.lower() not in taken:
-                    self._names[name.lower(), place or ""] = -2.0 - _METROPOLIS * (
-                        city.population > 900_000
-                    )
+                    is_respelt = SequenceMatcher(None, name, city.name).ratio() > 0.7
+                    lesser = _RESPELT if is_respelt else _NICKNAME
+                    lesser -= _METROPOLIS * (city.population > 900_000)
+                    self._names[name.lower(), place or ""] = lesser
 
     def add_centres(self) -> None:
         """A division or country lies at the median of its towns."""
@@ -205,6 +215,10 @@ class _Atlas:
             names[key][place] = weight = round(weights[place] + lesser, 2)
             if " " in key and weight >= 4:
                 names[key.replace(" ", "")].setdefault(place, weight)
+        for name, country in self._own["usual"].items():
+            rivals = names[name_key(name)]
+            usual = max((place for place in rivals if place[:2] == country), key=rivals.__getitem__)
+            rivals[usual] = round(max(rivals.values()) + _USUAL, 2)
         with closing(sqlite3.connect(path)) as index, index:
             index.executescript(
                 "CREATE TABLE places (id PRIMARY KEY, name, kind, parent, lat, lon) WITHOUT ROWID;"

@@ -153,6 +153,7 @@ class Resolver:
             beside = following and _QUALIFIER.fullmatch(text, spot.end, following.start)
             words = text[spot.start : spot.end]
             holder = following.place if following and beside else None
+            holder = holder or (self._gazetteer.place(spot.country) if spot.country else None)
             if place := self._settle(spot, words, context, holder):
                 mentions.append(_mention(text, spot.start, spot.end, place, spot.dateline))
         return sorted([*mentions, *groups], key=lambda mention: mention.start)

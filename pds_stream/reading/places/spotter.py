@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from pds_stream.reading.places import wording
+from pds_stream.reading.places.adjectives import country_of
 from pds_stream.reading.places.atlas import LARGE, MAJOR, SMALL, STATE_CODE
 from pds_stream.reading.places.gazetteer import Gazetteer
 from pds_stream.reading.places.names import name_key
@@ -21,6 +22,7 @@ _SHORT_FORM = re.compile(r"(?:St|Sta|Sto|Ft|Mt|Brgy|Gen)", re.IGNORECASE)
 _LONGEST_NAME = 7
 _RENOWNED = 7.5
 _NOTABLE = 4.6
+_WHOLES = wording.DIRECTIONS | wording.PARTS
 _NEVER = wording.FUNCTION_WORDS | wording.CALENDAR | wording.SELDOM_PLACES | set(wording.KIND_WORDS)
 
 
@@ -34,7 +36,7 @@ class Doubt(IntEnum):
 
 
 class Spot(Struct, array_like=True):
-    """`key` is the name to look up, and `stated` what the text says that it is."""
+    """`key` is the name to look up, `stated` what the text says that it is, and `country` where."""
 
     start: int
     end: int
@@ -43,6 +45,7 @@ class Spot(Struct, array_like=True):
     stated: wording.Stated | None = None
     located: bool = False
     dateline: bool = False
+    country: str | None = None
 
 
 class Lexicon(NamedTuple):
@@ -103,7 +106,7 @@ class _Spotter:
             matches = list(self._matches(at))[::-1]
             if matches and matches[0][1] in wording.SELDOM_PLACES and " " in matches[0][1]:
                 at = matches[0][0]
-            elif found := self._known(at, matches) or self._unknown(at):
+            elif found := self._known(at, matches) or self._adjective(at) or self._unknown(at):
                 at = self._free = self._widen(at, *found)
             else:
                 at += 1
@@ -111,10 +114,34 @@ class _Spotter:
 
     def _known(self, first: int, matches: list[tuple[int, str]]) -> tuple[int, str, Doubt] | None:
         token = self._tokens[first]
+        # "USA" is not the town of Usa.
+        if token.text.isupper() and self._weight(token.text) >= MAJOR:
+            matches = [(stop, key) for stop, key in matches if stop > first + 1]
         for stop, key in matches:
             if (doubt := self._doubt(first, stop, key)) is not None:
                 return stop, key, doubt
         return self._abbreviation(first) if token.text.isupper() else None
+
+    def _adjective(self, first: int) -> tuple[int, str, Doubt] | None:
+        """The "Italian quake" is in Italy, though an Italian tourist may be anywhere."""
+        if not self._tokens[first].capital:
+            return None
+        for stop in (first + 1, first + 2):
+            if self._tokens[stop].joined and self._tokens[stop].key.rstrip("s") in wording.HAZARDS:
+                key = " ".join(token.key for token in self._tokens[first:stop])
+                if country := country_of(key, self._gazetteer):
+                    return stop, country[0], Doubt.NONE
+        return None
+
+    def _stated_country(self, first: int) -> str | None:
+        """As in "the Indian city of Kochi" and "the Libyan port city of Derna"."""
+        if self._before(first) != "of" or self._before(first - 1) not in wording.KIND_WORDS:
+            return None
+        adjectives = (
+            token for token in self._tokens[max(first - 4, 0) : first - 2] if token.capital
+        )
+        countries = (country_of(token.key, self._gazetteer) for token in adjectives)
+        return next((country[1] for country in countries if country), None)
 
     def _matches(self, first: int) -> Iterator[tuple[int, str]]:
         key = self._tokens[first].key
@@ -161,7 +188,13 @@ class _Spotter:
             return None
         if self._is_inside_a_tag(first):
             return None
-        if not (token.capital and self._tokens[stop - 1].text[0].isupper()):
+        last = self._tokens[stop - 1]
+        # Official names hold their kind: "the province of Leyte", "Ruhango district".
+        if not token.capital and token.key in wording.KIND_WORDS and last.capital:
+            return None
+        if token.capital and last.text in wording.KIND_WORDS and not self._common(token.key):
+            return Doubt.NONE
+        if not (token.capital and last.capital):
             return self._doubt_in_lower_case(first, stop, key, weight)
         if weight < MAJOR and self._runs_into_a_longer_name(stop):
             return None
@@ -174,7 +207,9 @@ class _Spotter:
         if key in wording.STORM_NAMES and not (weight >= LARGE and self._is_located(first, stop)):
             return Doubt.REGION if self._is_located(first, stop) else Doubt.PLACE
         common = all(self._common(word) and word not in wording.SAINTS for word in key.split())
-        located = self._is_located(first, stop) or self._before(first) in wording.MOVING
+        moving = self._before(first) in wording.MOVING and (weight >= SMALL or not common)
+        led = moving or (" " in key and self._is_led_to(first))
+        located = led or self._is_located(first, stop)
         if not common or (weight >= LARGE and key not in self._lexicon.others):
             if located or weight >= LARGE or " " in key:
                 return Doubt.NONE
@@ -264,13 +299,24 @@ class _Spotter:
             return None
         strange = not any(self._common(word) for word in (tokens[first].key, tokens[stop - 1].key))
         if self._is_said_to_be_a_place(first, stop):
-            titled = tokens[stop].capital and not self._capital_says_nothing(first, stop + 1)
+            last = stop + (tokens[stop].joined and tokens[stop].key in wording.KIND_WORDS)
+            titled = tokens[last - 1].capital and not self._capital_says_nothing(first, last)
             return (stop, key, Doubt.NONE) if strange or titled else None
+        if tokens[first].key in wording.FEATURE_OPENINGS and stop > first + 1:
+            is_name = self._is_led_to(first) and tokens[stop - 1].key not in wording.HAZARDS
+            is_name = is_name and not self._capital_says_nothing(first, stop)
+            return (stop, key, Doubt.NONE) if is_name else None
         # "In Leyte, Romualdez said" is no list of places.
         new_clause = tokens[stop].joined and tokens[stop].key not in wording.FUNCTION_WORDS
         if not strange or (new_clause and self._follows_a_place(first)):
             return None
-        return (stop, key, Doubt.NONE) if self._is_located(first, stop) else None
+        in_prose = not self._capital_says_nothing(first, stop) and tokens[first].gap == " "
+        is_whole = tokens[stop - 1].end < len(self._text)  # A tweet may be cut inside a word.
+        led = in_prose and is_whole and self._is_led_to(first)
+        return (stop, key, Doubt.NONE) if led or self._is_located(first, stop) else None
+
+    def _is_led_to(self, at: int) -> bool:
+        return self._before(at) in wording.LOCATING or self._before(at) in wording.OFTEN_LOCATING
 
     def _widen(self, first: int, stop: int, key: str, doubt: Doubt) -> int:
         """Takes in "Mount", "County" and the like, and records the spot."""
@@ -283,12 +329,12 @@ class _Spotter:
             stop += 1
         elif stated == "feature":
             stated = None
+        country = self._stated_country(first)
         opened = before.capital and before.key in wording.FEATURE_OPENINGS
         if opened and first > self._free and tokens[first].joined:
             first, stated = first - 1, "feature"
-        self._found.append(
-            Spot(tokens[first].start, tokens[stop - 1].end, key, doubt, stated, located)
-        )
+        span = tokens[first].start, tokens[stop - 1].end
+        self._found.append(Spot(*span, key, doubt, stated, located, country=country))
         return stop
 
     def _kind_word(self, first: int, stop: int) -> str:
@@ -308,16 +354,18 @@ class _Spotter:
             capital = self._tokens[stop].capital
             if word in {"state", "department"} or self._common(self._tokens[first].key):
                 marked = capital or (word == "province" and self._before(first) in {"in", "the"})
-                return marked and word in {"county", "province", "river", "island", "islands"}
+                return marked and word in wording.TELLING_KINDS
             return capital or word not in wording.FEATURE_WORDS
         return bool(word) and word not in {"state", "department"}
 
     def _is_located(self, first: int, stop: int) -> bool:
         """Whether it follows "in", or stands next to another place: "Palo, Leyte and Samar"."""
         before, after = self._before(first), self._tokens[stop]
-        if before in wording.DIRECTIONS:
+        if before in wording.DIRECTIONS or before in wording.SITUATED:
             return True
-        if before == "of" and self._tokens[first - 2].key in wording.DIRECTIONS:
+        if before == "of" and self._tokens[first - 2].key in _WHOLES:
+            return True
+        if before == "the" and after.joined and after.text in wording.PARTS:
             return True
         if before in wording.LOCATING or self._follows_a_place(first):
             return True
@@ -369,7 +417,9 @@ class _Spotter:
 
     def _could_be_a_name(self, at: int) -> bool:
         token = self._tokens[at]
-        if not token.capital or not token.text[1:].islower() or not token.text.isalpha():
+        if not (token.capital and token.text.isalpha()):
+            return False
+        if not token.text.removeprefix("Mc")[1:].islower():
             return False
         return len(token.key) > 2 and not (
             token.key in wording.FUNCTION_WORDS

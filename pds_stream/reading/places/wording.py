@@ -47,6 +47,15 @@ EVERYDAY = words(
 )
 SAINTS = words("saint san santa santo sao")
 LOCATING = words("in near across throughout around outside inside within downtown")
+# Places follow these, but so do firms, days and much else.
+OFTEN_LOCATING = words("on at off along struck hit hits strikes")
+# What may stand between such a word and a name: "in nearby Palo".
+SITUATED = words("nearby neighbouring neighboring coastal rural suburban remote")
+# "The outskirts of Palo", "the Palo area".
+PARTS = words(
+    """area areas suburb suburbs outskirts neighbourhood neighborhood community communities hamlet
+    settlement parts coast"""
+)
 MOVING = words("to into from toward towards")
 LEADING = MOVING | words(
     """at of for on over through off between hit hits struck strikes
@@ -55,16 +64,28 @@ LEADING = MOVING | words(
 REPORTING = words("reported reports counted counts recorded records confirmed confirms suffered")
 STORM_WORDS = words("hurricane typhoon cyclone storm depression supertyphoon bagyong ts")
 STORM = re.compile("hurricane|typhoon|cyclone|storm|bagyong", re.IGNORECASE)
-HAZARDS = words("earthquake quake flood flooding fire wildfire landslide tsunami eruption storm")
+HAZARDS = words(
+    """earthquake quake flood flooding fire wildfire bushfire landslide mudslide tsunami eruption
+    storm typhoon cyclone heatwave"""
+)
 # Storms whose names were retired, so that reports use them bare: "the toll from Mitch".
-STORM_NAMES = words(
+HURRICANES = words(
     """agnes allen allison andrew beryl camille charley dean dennis dorian emily eta felix fiona
     florence floyd frances georges gilbert gustav harvey helene hugo ian ida idalia ike ingrid iota
     irene irma isabel ivan jeanne joaquin katrina laura maria matthew melissa michael milton mitch
-    nate otis otto patricia rita sandy stan wilma bopha haiyan ketsana mangkhut morakot rai yagi
-    ondoy odette pablo sendong yolanda amphan fani idai kenneth mocha nargis pam sidr
-    winston yasi"""
+    nate otis otto patricia rita sandy stan wilma"""
 )
+STORM_NAMES = HURRICANES | words(
+    """bopha haiyan ketsana mangkhut morakot rai yagi ondoy odette pablo sendong yolanda amphan fani
+    idai kenneth mocha nargis pam sidr winston yasi"""
+)
+# The Philippines gives each typhoon a name of its own.
+LOCAL_STORM_NAMES = {
+    "odette": "rai",
+    "ondoy": "ketsana",
+    "pablo": "bopha",
+    "yolanda": "haiyan",
+}
 PERSON_TITLES = words(
     """mr mrs ms dr prof gov governor mayor president pres senator sen rep secretary sec minister
     gen general col lt capt adm chief director spokesman spokeswoman spokesperson pope king queen
@@ -89,8 +110,10 @@ KIND_WORDS: dict[str, Stated] = {
     **dict.fromkeys(DIVISION_WORDS, "division"),
     **dict.fromkeys(FEATURE_WORDS, "feature"),
 }
+# These make a name even of everyday words: "Orange County", "Rift Valley".
+TELLING_KINDS = words("county parish township province river creek island islands valley peninsula")
 RESERVES = (" National Park", " National Forest", " State Park", " Air Base")
-FEATURE_OPENINGS = words("mount lake river cape fort port")
+FEATURE_OPENINGS = words("mount lake river cape fort port camp")
 NAME_LINKS = words("de del della di da do dos la las los le el al bin upon")
 # Codes that are also words, or better known as something else, when written in capitals.
 UNSAFE_CODES = words(
