@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MODEL = "en_core_web_sm"
 VERSION = "3.8.0"
+_NEEDED = ("tagger", "parser", "lemmatizer")
 _SUPPLY = (
     f"Supply it yourself: install the {MODEL} {VERSION} package (`python -m spacy download "
     f"{MODEL}`), or copy its folder here and name that in PDS_SPACY_MODEL or `reading.model`."
@@ -37,9 +38,12 @@ def _load(location: str) -> Language:
     import spacy
 
     try:
-        return spacy.load(location, exclude=["ner", "senter"])
+        nlp = spacy.load(location, exclude=["ner", "senter"])
     except (OSError, ValueError) as error:
         raise PdsError(f"The spaCy model {location} cannot be loaded: {error} {_SUPPLY}") from None
+    if missing := [name for name in _NEEDED if name not in nlp.pipe_names]:
+        raise PdsError(f"The spaCy model {location} has no {' or '.join(missing)}. {_SUPPLY}")
+    return nlp
 
 
 def _fetch(scratch: Path) -> Path:

@@ -207,5 +207,5 @@ def _fill[Item](batch: list[_Slot[Item]], parses: list[Parse]) -> None:
 def _worker_count(settings: Settings) -> int:
     if settings.reading.workers is not None:
         return settings.reading.workers
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores, _MOST_WORKERS) if cores and cores > 1 else 0
+    cores = os.process_cpu_count() or 1
+    return min(cores, _MOST_WORKERS) if cores > 1 else 0

@@ -57,7 +57,7 @@ class Topics:
         self._model: Any = None
         if state and state.words:
             self._waiting, self._learned = list(state.waiting), state.learned
-            self._rebuild(state.words, state.counts, state.reports)
+            self._restore(state)
 
     def snapshot(self) -> TopicsState:
         used = len(self._slots)
@@ -116,6 +116,14 @@ class Topics:
                 bag.append((self._slots[word], count * weight))
         return bag
 
+    def _restore(self, state: TopicsState) -> None:
+        """The settings may have changed since: the topics that remain keep their numbers."""
+        kept = _commonest(state, self._settings.vocabulary)
+        words = [state.words[slot] for slot in kept]
+        counts = state.counts[: self._settings.topics, kept]
+        added = self._seeds(words)[len(counts) :]
+        self._rebuild(words, np.vstack([counts, added]), state.reports[kept])
+
     def _admit(self, words: list[str]) -> None:
         """Gives each new word a slot. When none is free, the rarest quarter of the old words go."""
         limit = self._settings.vocabulary
@@ -123,9 +131,7 @@ class Topics:
         used = len(self._slots)
         if used + len(new) > len(self._reports):
             state = self.snapshot()
-            kept = np.arange(used)
-            if used + len(new) > limit:
-                kept = np.sort(np.argsort(-state.reports, kind="stable")[: limit - limit // 4])
+            kept = _commonest(state, limit - limit // 4 if used + len(new) > limit else used)
             self._rebuild(
                 [state.words[slot] for slot in kept] + new,
                 np.hstack([state.counts[:, kept], self._seeds(new)]) if used else self._seeds(new),
@@ -165,3 +171,8 @@ class Topics:
         self._slots = {word: slot for slot, word in enumerate(words)}
         self._reports = np.zeros(capacity, np.float32)
         self._reports[: len(words)] = reports
+
+
+def _commonest(state: TopicsState, count: int) -> np.ndarray:
+    """The slots of the words in most reports, in their own order."""
+    return np.sort(np.argsort(-state.reports, kind="stable")[:count])

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import spacy
 
 from pds_stream.errors import PdsError
 from pds_stream.reading import model
@@ -44,3 +45,10 @@ def test_offline_the_error_says_how_to_supply_the_model(tmp_path, monkeypatch):
     with pytest.raises(PdsError, match=r"no route.*PDS_SPACY_MODEL"):
         model.locate_model()
     assert [path for path in tmp_path.iterdir() if path.suffix != ".lock"] == []
+
+
+def test_a_model_that_lacks_a_needed_part_is_refused(tmp_path):
+    spacy.blank("en").to_disk(tmp_path / "blank")
+
+    with pytest.raises(PdsError, match="has no tagger or parser or lemmatizer"):
+        model.load_model(str(tmp_path / "blank"))

@@ -1,6 +1,8 @@
 import random
 from collections import Counter
 
+import pytest
+
 from pds_stream.reading.topics import Topics, TopicsState
 from pds_stream.records.packing import pack, unpack
 from pds_stream.settings.reading import ReadingSettings
@@ -60,6 +62,23 @@ def test_neither_reading_nor_a_restart_changes_what_follows():
         assert steady.shares(words) == disturbed.shares(words)
 
     assert pack(steady.snapshot()) == pack(disturbed.snapshot())
+
+
+@pytest.mark.parametrize("count", [12, 30])
+def test_topics_outlast_a_change_of_their_number_and_a_smaller_vocabulary(count):
+    topics, chance = Topics(ReadingSettings()), random.Random(3)
+    subjects, remaining = ["grid", "virus", "port", "road"], range(min(count, 20))
+    teach(topics, subjects, 1_200, chance, strangers=1)
+    before = [topics.top_words(topic, 1) for topic in remaining]
+    telling = {n: words for n, words in enumerate(before) if not words[0].startswith("rare")}
+    assert len(telling) >= 3 and len(topics.snapshot().words) > 1_024
+
+    topics = Topics(ReadingSettings(topics=count, vocabulary=1_024), topics.snapshot())
+    assert {topic: topics.top_words(topic, 1) for topic in telling} == telling
+
+    teach(topics, subjects, 100, chance, strangers=1)
+    assert topics.snapshot().counts.shape[0] == count
+    assert len(topics.snapshot().words) <= 1_024
 
 
 def test_the_wording_of_one_report_shows_in_its_features(desk):
