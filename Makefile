@@ -3,9 +3,26 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PM4PY = $(VENV)/pm4py/bin/python
-measure = set -e; for name in $(1); do printf '\n== %s\n' $$name; $(BIN)/python -m benchmarks.$$name; done
+define measure
+@printf '\n== %s\n' $(1)
+@$(BIN)/python -m benchmarks.$(1) $(flags.$(1)) $(if $(QUICK),$(quick.$(1)))
 
-.PHONY: demo test lint bench accuracy data broker chaos schemas
+endef
+flags.xes = --peer-python $(PM4PY)
+
+# QUICK=1 shows only that the benchmarks run: at these sizes their figures mean nothing.
+quick.reading = --share 0.02
+quick.decision_logs = helpdesk --events 500
+quick.warm_starts = --episodes 300 --steps 1
+quick.daemon = --share 0.05
+quick.console = --reports 300
+quick.xes = --copies 1
+quick.features = --share 0.02
+quick.prediction = helpdesk --events 500
+quick.outcomes = --episodes 50 --trials 10
+quick.maxent = --episodes 50 --games 10
+
+.PHONY: demo test lint bench accuracy soak data broker chaos schemas
 
 demo: $(VENV)/.run
 	$(BIN)/pds-stream replay haiyan
@@ -20,11 +37,13 @@ lint: $(VENV)/.test
 	$(BIN)/lint-imports
 
 bench: data $(VENV)/.test $(VENV)/.bench $(PM4PY)
-	$(call measure,reading decision_logs warm_starts bkb memory daemon console)
-	$(BIN)/python -m benchmarks.xes --peer-python $(PM4PY)
+	$(foreach name,reading decision_logs warm_starts bkb daemon memory console xes features,$(call measure,$(name)))
 
 accuracy: data $(VENV)/.test $(VENV)/.bench
-	$(call measure,places claims tolls attention prediction wording outcomes styles maxent)
+	$(foreach name,places claims tolls attention prediction wording outcomes styles maxent,$(call measure,$(name)))
+
+soak: $(VENV)/.test
+	$(call measure,soak)
 
 data:
 	@test -d "$$PDS_DATA" || { echo "Set PDS_DATA to the folder of real data: see docs/figures.md"; exit 1; }

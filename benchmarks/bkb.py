@@ -87,7 +87,10 @@ def timed(
     return ready - start, (time.process_time() - ready) / len(results), results
 
 
-def compare(title: str, bkb: BKB, network: gum.BayesNet, names: list[str], observed: int) -> None:
+def compare(
+    title: str, bkb: BKB, network: gum.BayesNet, names: list[str], observed: int
+) -> np.ndarray:
+    """Prints a row, and gives our seconds for a first and a repeated query."""
     random = np.random.default_rng(observed)
     times = np.zeros((3, 2))
     for _ in range(QUERIES):
@@ -112,6 +115,7 @@ def compare(title: str, bkb: BKB, network: gum.BayesNet, names: list[str], obser
         f"{title:<18}{observed:>9}{repeated * scale:>9.3f}{peer_repeated * scale:>9.3f}"
         f"{peer_repeated / repeated:>8.1f}x{first * scale:>14.1f}{peer_first * scale:>9.1f}"
     )
+    return times[0]
 
 
 def main() -> None:
@@ -119,18 +123,24 @@ def main() -> None:
     noise = np.random.default_rng(0)
     versions = [normalised(alarm, noise) for _ in range(SOURCES)]
     reliabilities = noise.uniform(0.1, 1, SOURCES)
-    fused = fuse(Fragment(str(n), reliabilities[n], as_bkb(v)) for n, v in enumerate(versions))
-    models = {
-        "alarm": (as_bkb(alarm), alarm),
-        f"fused from {SOURCES}": (fused, fused_network(versions, reliabilities)),
-    }
+    models = {"alarm": (as_bkb(alarm), alarm)}
+    for count in (SOURCES // 10, SOURCES):
+        fused = fuse(Fragment(str(n), reliabilities[n], as_bkb(versions[n])) for n in range(count))
+        models[f"fused from {count}"] = (
+            fused,
+            fused_network(versions[:count], reliabilities[:count]),
+        )
     print("Milliseconds of CPU a query. pyAgrum is the faster of its two exact engines.")
     print(
         f"{'':<18}{'observed':>9}{'ours':>9}{'pyAgrum':>9}{'ratio':>9}{'first: ours':>14}  pyAgrum"
     )
-    for title, (bkb, network) in models.items():
-        for observed in (3, 12):
-            compare(title, bkb, network, sorted(alarm.names()), observed)
+    for observed in (3, 12):
+        _, small, large = (
+            compare(title, *model, sorted(alarm.names()), observed)
+            for title, model in models.items()
+        )
+        first, repeated = large / small
+        print(f"Ten times the sources: {repeated:.1f} times a repeated query, {first:.1f} a first")
 
 
 if __name__ == "__main__":

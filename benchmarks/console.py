@@ -1,4 +1,4 @@
-"""Each view's time with 10,000 and 100,000 reports stored, and beside stalled browsers."""
+"""Each view's time with a tenth and all of the reports stored, and beside stalled browsers."""
 
 import random
 import socket
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import click
 
+from benchmarks.processes import Watch
 from tests.broker import until
 from tests.console.server import Console
 
@@ -33,6 +34,7 @@ VIEWS = {
     "model": {"commander": "ops"},
     "styles": {},
     "briefing": {},
+    "land": {"west": 116, "south": 4, "east": 128, "north": 20},
 }
 
 
@@ -91,24 +93,26 @@ def store(console, start, stop):
 
 
 @click.command()
-@click.option("--reports", default=100_000, show_default=True)
+@click.option("--reports", default=30_000, show_default=True)
 def main(reports):
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         console = Console(Path(folder))
         stack.callback(console.kill)
+        watch = Watch(console.process.pid)
         store(console, 0, reports // 10)
-        small = time_views(console)
+        small, small_peak = time_views(console), watch.peak()
         store(console, reports // 10, reports)
-        large = time_views(console)
+        large, large_peak = time_views(console), watch.peak()
         for _ in range(20):  # Each asks for every message, and reads none.
             stalled = stack.enter_context(socket.create_connection(("127.0.0.1", console.port)))
             stalled.sendall(b"GET /api/stream?after=0 HTTP/1.1\r\nHost: localhost\r\n\r\n")
         time.sleep(5)
-        beside = time_views(console)
+        beside, last_peak = time_views(console), watch.peak()
     print(f"{'median ms':12}{reports // 10:>10,}{reports:>10,}{'ratio':>8}{'20 stalled':>12}")
     for view in small:
         ratio = large[view] / small[view]
         print(f"{view:12}{small[view]:10.1f}{large[view]:10.1f}{ratio:8.2f}{beside[view]:12.1f}")
+    print(f"{'peak MB':12}{small_peak:10.0f}{large_peak:10.0f}{last_peak:20.0f}")
 
 
 if __name__ == "__main__":

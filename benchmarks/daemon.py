@@ -1,28 +1,29 @@
-"""The daemon on a real broker: throughput beside `replay`, delay, recovery, and 100 teams.
+"""The daemon on a real broker: throughput beside `replay`, delay, growth, recovery, and 100 teams.
 
-python -m benchmarks.daemon [throughput] [recovery] [teams]
+python -m benchmarks.daemon [throughput] [growth] [recovery] [teams] [--share 0.1]
 
 The broker, the worker and the producer share this machine. Needs PDS_DATA.
 """
 
+import argparse
 import math
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import threading
 import time
 import uuid
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import msgspec
-import psutil
 from msgspec.structs import replace
 
+from benchmarks.processes import COMMAND, Watch, measure, tenfold
+from benchmarks.samples import data, save
+from benchmarks.traffic import Room, traffic
 from pds_stream.formats.inputs import InputOptions, read_events
-from pds_stream.records.events import Document, Observation
+from pds_stream.records.events import Document, Event, Observation
 from pds_stream.settings.daemon import DaemonSettings
 from pds_stream.settings.kafka import KafkaSettings
 from pds_stream.stream.publisher import Publisher, publish
@@ -31,7 +32,6 @@ from pds_stream.stream.topics import find_topics
 from tests.broker import Broker, Worker, address, until
 from tests.stream.helpers import decisions, records
 
-COMMAND = [sys.executable, "-m", "pds_stream"]
 DAY = 86_400
 
 
@@ -69,30 +69,22 @@ class Deployment:
         return max(self.answered[team, id_] for team in teams)
 
     def feed(self, file):
-        subprocess.run(
-            [*COMMAND, "feed", file, *address(self.kafka)], check=True, capture_output=True
-        )
+        measure([*COMMAND, "feed", file, *address(self.kafka)])
 
 
-def load(source, teams):
+def load(source, teams, share=1):
     events = list(read_events([str(source)], InputOptions()))
+    del events[round(share * len(events)) :]
     return [replace(event, team=team) for team in teams for event in events]
 
 
-def save(path, events):
-    path.write_bytes(msgspec.json.Encoder().encode_lines(events))
-    return path
+def time_replay(file):
+    return measure([*COMMAND, "replay", "--json", file]).seconds
 
 
-def time_replay(*files):
-    started = time.monotonic()
-    subprocess.run([*COMMAND, "replay", "--json", *files], check=True, capture_output=True)
-    return time.monotonic() - started
-
-
-def throughput(broker, folder):
-    recorded = Path(os.environ["PDS_DATA"]) / "haiyan" / "recorded.jsonl"
-    first, rest = load(recorded, ["a"]), load(recorded, ["b", "c", "d"])
+def throughput(broker, folder, share):
+    recorded = data("haiyan/recorded.jsonl")
+    first, rest = load(recorded, "a", share), load(recorded, "bcd", share)
     replay_cold = time_replay(save(folder / "first.jsonl", first))
     replay_warm = time_replay(save(folder / "all.jsonl", first + rest)) - replay_cold
     save(folder / "rest.jsonl", rest)
@@ -101,11 +93,12 @@ def throughput(broker, folder):
     with site.worker() as worker:
         site.feed(folder / "first.jsonl")
         cold = site.drain("a") - started
-        started, cpu = time.monotonic(), cpu_seconds(worker)
+        watch = Watch(worker.process.pid)
+        started, cpu = time.monotonic(), watch.cpu_seconds()
         site.feed(folder / "rest.jsonl")
-        warm, cpu = site.drain("bcd") - started, cpu_seconds(worker) - cpu
+        warm, cpu = site.drain("bcd") - started, watch.cpu_seconds() - cpu
         rate = len(rest) / warm
-        delays = measure_delays(site, load(recorded, ["e", "f"]), rate / 2)
+        delays = measure_delays(site, load(recorded, "ef", share), rate / 2)
     site.stop.set()
 
     print(f"{'events a second':34}{'Kafka':>8}{'replay':>8}{'ratio':>7}")
@@ -152,9 +145,22 @@ def size(site, reports, rate, cpu):
     )
 
 
-def cpu_seconds(worker):
-    processes = [psutil.Process(worker.process.pid), *worker.children()]
-    return sum(sum(process.cpu_times()[:2]) for process in processes)
+def growth(broker, _folder, share):
+    """Each size of mixed events goes to a new team. The first run only warms the worker."""
+    site, seconds = Deployment(broker), []
+    sizes = [0, round(share * 1_000), round(share * 10_000)]
+    with site.worker() as worker:
+        watch = Watch(worker.process.pid)
+        for team, count in zip("abcd", [sizes[1], *sizes], strict=True):
+            events = msgspec.convert(list(islice(traffic([Room(team)]), count)), list[Event])
+            started = time.monotonic()
+            publish(site.kafka, events)
+            seconds.append(site.drain(team) - started)
+    site.stop.set()
+    print(
+        f"Ten times the events ({sizes[1]:,} to {sizes[2]:,}, one team): "
+        f"{tenfold(sizes, seconds[1:]):.1f} times the time, peak {watch.peak():,.0f} MB"
+    )
 
 
 def restart(site, teams):
@@ -166,10 +172,10 @@ def restart(site, teams):
     return seconds
 
 
-def recovery(broker, _folder):
+def recovery(broker, _folder, share):
     print(f"{'journal entries':>16}{'snapshot kB':>13}{'restart s':>11}{'first pass s':>14}")
     site, sent = Deployment(broker), 0
-    for length in (10, 2_000, 20_000):
+    for length in (10, round(share * 2_000), round(share * 20_000)):
         publish(site.kafka, decisions(length - sent, ["red"], sent))
         sent, started = length, time.monotonic()
         with site.worker() as worker:
@@ -180,35 +186,31 @@ def recovery(broker, _folder):
     site.stop.set()
 
 
-def teams(broker, _folder):
-    site, names = Deployment(broker), [f"team {number}" for number in range(100)]
-    events, peak = load("haiyan", names), [0]
+def teams(broker, _folder, share):
+    site, names = Deployment(broker), [f"team {number}" for number in range(round(share * 100))]
+    events = load("haiyan", names)
     publish(site.kafka, events)
-
-    def watch(worker):
-        while worker.process.poll() is None:
-            with suppress(psutil.Error):
-                parent = psutil.Process(worker.process.pid)
-                peak.append(sum(p.memory_info().rss for p in [parent, *parent.children()]))
-            time.sleep(0.5)
-
     with site.worker() as worker:
-        threading.Thread(target=watch, args=(worker,), daemon=True).start()
+        watch = Watch(worker.process.pid, pause=0.5)
         site.drain(names)
         worker.stop()
     print(
-        f"100 teams, each with the Haiyan timeline ({len(events):,} events): "
-        f"peak {max(peak) / 1e6:,.0f} MB "
+        f"{len(names)} teams, each with the Haiyan timeline ({len(events):,} events): "
+        f"peak {watch.peak():,.0f} MB "
         f"over all the worker's processes (limit 2,000); restart {restart(site, names):.1f} s"
     )
     site.stop.set()
 
 
 def main():
-    parts = {part.__name__: part for part in (throughput, recovery, teams)}
+    parts = {part.__name__: part for part in (throughput, growth, recovery, teams)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", choices=parts)
+    parser.add_argument("--share", type=float, default=1, help="of each input's usual size")
+    options = parser.parse_args()
     with Broker(heap="1g") as broker, tempfile.TemporaryDirectory() as folder:
-        for name in sys.argv[1:] or parts:
-            parts[name](broker, Path(folder))
+        for name in options.parts or parts:
+            parts[name](broker, Path(folder), options.share)
             print(flush=True)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import spacy
 
-from benchmarks.reading import rows
+from benchmarks.samples import rows
 from pds_stream.reading.model import locate_model
 from pds_stream.reading.pool import parse_ahead
 from pds_stream.reading.reader import Reader

@@ -26,7 +26,8 @@ from pds_stream.study.worlds_catalogue import Depot, Maze
 NEW_A_STEP = 5
 
 
-def compare(world: World, held: int, steps: int) -> str:
+def compare(world: World, held: int, steps: int) -> tuple[float, float]:
+    """Prints a row, and gives the seconds of a build and of a warm solve."""
     events = world.demonstrations(held + NEW_A_STEP * steps, seed=0)
     episodes = transcribe(msgspec.convert(event, Event) for event in events)
     abstraction = relevant_features(episodes[:held])
@@ -52,10 +53,12 @@ def compare(world: World, held: int, steps: int) -> str:
         gap = max(gap, abs(cold - solution.objective) / abs(cold))
     build, warm, cold = map(median, zip(*timings, strict=True))
     rows, columns = program.matrix.shape
-    return (
-        f"{world.name:<8}{rows:>7,}{columns:>9,}{build:>9.3f}{warm:>9.3f}{cold:>9.3f}"
-        f"{cold / warm:>7.1f}x{gap:>15.1e}"
+    print(
+        f"{world.name:<8}{held:>9,}{rows:>7,}{columns:>9,}{build:>9.3f}{warm:>9.3f}{cold:>9.3f}"
+        f"{cold / warm:>7.1f}x{gap:>15.1e}",
+        flush=True,
     )
+    return build, warm
 
 
 def main() -> None:
@@ -63,9 +66,11 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=5_000)
     parser.add_argument("--steps", type=int, default=5)
     options = parser.parse_args()
-    print("world      rows  columns  build s   warm s   cold s   ratio  objective gap")
+    print("world    episodes   rows  columns  build s   warm s   cold s   ratio  objective gap")
     for world in (Maze(), Depot()):
-        print(compare(world, options.episodes, options.steps), flush=True)
+        small, large = (compare(world, options.episodes // n, options.steps) for n in (10, 1))
+        build, warm = (many / few for few, many in zip(small, large, strict=True))
+        print(f"Ten times the episodes: {warm:.1f} times the re-solve, {build:.1f} times the build")
 
 
 if __name__ == "__main__":
