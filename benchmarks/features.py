@@ -50,7 +50,7 @@ ON_FILES = [
     ("token relief --data {out}", None, None),
     ("simulate --battles {size}", "battles.jsonl", None),
     ("replay {file}", "mixed.jsonl", None),
-    (f"ask {QUESTION} {{file}} --bkb {{out}}.graphml", "mixed.jsonl", None),
+    (f"ask {QUESTION} {{file}}", "mixed.jsonl", None),
     ("situation {file}", "tweets.jsonl", None),
     ("extract {file} --json", "tweets.jsonl", "spaCy"),
     ("extract {file} --graph {out}.svg", "tweets.jsonl", None),
