@@ -67,7 +67,7 @@ _FLAGS = [
         metavar="NAME=VALUE",
         multiple=True,
         callback=_conditions,
-        help="Read only the decisions with this in their context. Repeat it.",
+        help="Read only the rows of a CSV, XLSX or XES log that have this. Repeat it.",
     ),
     *(
         click.option(f"--set-{field}", metavar="NAME", callback=_name, help=meaning)

@@ -41,7 +41,7 @@ _DATE_IN_NAME = re.compile(
     rf"(?<!\d)(?P<when>20\d\d[01]\d[0-3]\d|{ANY_DATE.pattern})(?!\d)", re.IGNORECASE
 )
 _ISSUER = re.compile(
-    rf"^(?:(?:issued|prepared|reported|compiled) by|from){_LABEL_END}(\w[^|\n]{{1,100}})$",
+    rf"^(?:(?:issued|prepared|reported|compiled) by{_LABEL_END}|from: )([^\W\d][^|\n]{{1,100}})$",
     re.I | re.M,
 )
 

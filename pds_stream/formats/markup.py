@@ -15,7 +15,7 @@ _SECTIONS = ("blockquote", "section", "article", "header", "footer", "caption", 
 # Struck-out words are a correction: keeping them would revive the old figure.
 _UNSEEN = ("script", "style", "head", "template", "noscript", "svg", "del", "s", "strike")
 _STRUCK_BY_STYLE = "//body//*[contains(@style, 'line-through')]"
-_WIDEST_SPAN = 50
+_WIDEST_SPAN, _WIDEST_ROW = 50, 200
 _MARKDOWN_MARKS = "*_[`<>|~&\\\n"
 _SPACE = re.compile(r"\s+")
 _MARKUP = re.compile(r"</\w+>|<(?:br|p|img|hr)\b[^<>]*>|&#?\w+;", re.IGNORECASE)
@@ -51,6 +51,8 @@ def _square(table: html.HtmlElement) -> None:
             for part in [words, *[""] * (_span(cell, "colspan") - 1)]:
                 covered[len(cells)] = number + _span(cell, "rowspan") - 1
                 cells.append(part)
+            if len(cells) > _WIDEST_ROW:
+                return
         while covered.get(len(cells), -1) >= number:
             cells.append("")
         if not is_layout(cells):

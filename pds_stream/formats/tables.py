@@ -25,7 +25,7 @@ _RULE = re.compile(r"[-=_*:+ ]*")
 _DATA = re.compile(r"\d+(?:[-/.:,]\d|$)")
 _DITTO = frozenset(('"', "''", "”", "〃", "ditto", "Ditto", "-do-"))
 _FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in f"{string.ascii_letters}{string.digits}.-"}
-_PLAIN_FORMS = _FULL_WIDTH | dict.fromkeys((0xA0, 0x202F), " ") | {0x200B: ""}
+_PLAIN_FORMS = _FULL_WIDTH | dict.fromkeys((0xA0, 0x202F), " ") | {0x200B: "", 0: ""}
 _BETWEEN_WORDS = re.compile(r"[\s_:./()\[\]?*-]+")
 
 
@@ -87,7 +87,8 @@ class Table:
                 cells, problem = self._fitted(cells)
             if cells == self.header:
                 continue
-            if not "".join(cells).isascii():  # What looks the same is the same case or activity.
+            # What looks the same is the same case or activity.
+            if not (joined := "".join(cells)).isascii() or "\0" in joined:
                 cells = [unicodedata.normalize("NFC", c).translate(_PLAIN_FORMS) for c in cells]
             if not (problem or _DITTO.isdisjoint(cells)):
                 cells, problem = _undittoed(cells, above)

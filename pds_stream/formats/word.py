@@ -1,5 +1,6 @@
 """A DOCX file's text as one report."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ from pds_stream.formats.sources import MEGABYTE, Source, Unreadable
 from pds_stream.formats.times import TimeReader
 from pds_stream.formats.trees import MAX_XML_BYTES, Element, child_text, local_name, xml_tree
 
+_MAIN = re.compile(r"word/document\d*\.xml")  # Word for the web numbers it.
 _PROPERTIES = "docProps/core.xml"
 # Tracked deletions, and the second copy that Word keeps of every text box.
 _UNSEEN = ("{*}del", "{*}moveFrom", "{*}Fallback", "{*}pPr")
@@ -26,9 +28,7 @@ _WIDEST_TABLE = 63  # Word's own limit.
 def read_docx(source: Source, options: InputOptions) -> Iterator[Item]:
     with damage_reported("DOCX"), zipfile.ZipFile(checked_archive(source)) as archive:
         names = archive.namelist()
-        main = next(
-            (name for name in names if name.startswith("word/document")), "word/document.xml"
-        )
+        main = next(filter(_MAIN.fullmatch, names), "word/document.xml")
         text = _text(_part(archive, main))
         about = _part(archive, _PROPERTIES) if _PROPERTIES in names else etree.Element("none")
     saved = None

@@ -23,6 +23,7 @@ NA,airlift,2013-11-25T08:00:00Z,,,
 """
 SAVED_OTHERWISE = {
     "semicolons and decimal commas": LOG.replace(",", ";").replace("1.5", "1,5"),
+    "padding of NULs": LOG.replace("survey", "survey\0\0"),
     "tabs": LOG.replace(",", "\t"),
     "bars": LOG.replace(",", "|"),
     "a mark and CRLF": "\ufeff" + LOG.replace("\n", "\r\n"),

@@ -196,3 +196,4 @@ def test_a_stated_date_that_reads_two_ways_is_asked_about(read):
 def test_the_issuer_is_the_source(read):
     [report] = read("a.txt", "Sitrep\nIssued by: Civil Defence\n\n12 died.", source="Inbox")
     assert report.source == "Civil Defence"
+    assert read("b.txt", "From: 12 March\nFrom | To\n\n12 died.")[0].source is None
