@@ -64,10 +64,10 @@ def _messages(source: Source) -> Iterator[tuple[int, bytes, bool]]:
 def _read_message(content: bytes, origin: str, options: InputOptions) -> Iterator[Item]:
     if content.count(b"\n--") > 2 * _MAX_PARTS:
         raise Unreadable(f"the message has more than the limit of {_MAX_PARTS:,} parts")
+    # Gateways may pad lines or change their ends, which would spoil quoted-printable (RFC 2045).
+    lines = map(bytes.rstrip, content.removeprefix(BOM_UTF8).splitlines())
     with damage_reported("e-mail"):
-        outer = email.message_from_bytes(
-            content.removeprefix(BOM_UTF8), policy=email.policy.default
-        )
+        outer = email.message_from_bytes(b"\n".join(lines), policy=email.policy.default)
         enclosed = [p.get_content() for p in outer.walk() if p.get_content_type() == _ENCLOSED]
     if not outer.keys():
         raise InvalidEvent("not an e-mail: it has no headers (or it needs --encoding)")

@@ -153,6 +153,14 @@ def test_a_mail_with_no_zone_is_in_the_configured_one(read, zone, hour):
     assert read("a.eml", message, zone=ZoneInfo("Africa/Maputo"))[0].time.hour == hour
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b" \n"])
+def test_a_mails_line_ends_lose_no_words(read, line_end):
+    message = mail("Búzi", "")
+    message.set_content("Twelve died in Búzi. " * 9, cte="quoted-printable")
+    content = message.as_bytes()
+    assert read("a.eml", content.replace(b"\n", line_end)) == read("a.eml", content)
+
+
 def test_a_mailbox_gives_back_a_line_that_it_escaped(read):
     box = b"From a@example.org Sat Mar 14 18:00:00 2026\nSubject: Re: x\n\n>From Buzi: 6 died.\n"
     assert read("a.mbox", box)[0].text == "From Buzi: 6 died."
