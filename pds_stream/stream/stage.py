@@ -9,8 +9,7 @@ it believes about the group. After any error from Kafka, all is dropped and take
 import logging
 import threading
 import time
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack, suppress
 
 from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
@@ -24,6 +23,7 @@ from pds_stream.records.messages import Rejected
 from pds_stream.settings.configuration import Configuration
 from pds_stream.stream import metrics
 from pds_stream.stream.archive import Archive
+from pds_stream.stream.blame import Blame
 from pds_stream.stream.checkpoints import Checkpoint, read_checkpoints
 from pds_stream.stream.child import Crashed
 from pds_stream.stream.connection import Unreachable, open_consumer
@@ -33,7 +33,6 @@ from pds_stream.stream.record import Record, origin_of
 from pds_stream.stream.topics import Topic, Topics, find_topics, topic_faults
 from pds_stream.stream.transactions import Writer, addressed
 
-STRIKES = 3
 _POLL_MS = 500
 _REPORT_SECONDS = 2
 _RETRY_SECONDS = 1
@@ -76,9 +75,7 @@ class Stage:
         self._accept_loss = accept_loss
         self._inputs: dict[str, Topic] = {}
         self._leases: dict[TopicPartition, Lease] = {}
-        self._suspect_until: dict[TopicPartition, int] = {}
-        self._strikes: Counter[tuple[TopicPartition, int]] = Counter()
-        self._last_crash = ""
+        self._blame = Blame()
 
     def run(self) -> None:
         try:
@@ -207,45 +204,33 @@ class Stage:
             # The position also moves over transaction markers, which retention counts as well.
             end = consumer.position(partition, timeout_ms=0)
             if end > lease.position:
-                for records, until in self._batches(partition, fetched.get(partition, []), end):
-                    self._advance(lease, records, until)
+                for batch, until in self._blame.batches(partition, fetched.get(partition, []), end):
+                    self._advance(lease, batch, until)
             elif time.monotonic() > lease.committed_at + _REFRESH_SECONDS:
                 self._commit(lease, Output([]), lease.checkpoint.offset)
             self._work.tend(lease, stopping=False)
         self.last_turn = time.monotonic()
 
-    def _batches(
-        self, partition: TopicPartition, records: list[Record], end: int
-    ) -> Iterator[tuple[list[Record], int]]:
-        """Records go one by one through a stretch that crashed, to find which is to blame."""
-        suspects = [r for r in records if r.offset < self._suspect_until.get(partition, 0)]
-        for record in suspects:
-            yield [record], record.offset + 1
-        yield records[len(suspects) :], end
-
     def _advance(self, lease: Lease, records: Sequence[Record], end: int) -> None:
         # Records before the checkpoint have been processed once already, so none is poison.
         new = [record for record in records if record.offset >= lease.checkpoint.offset]
-        alone = (lease.partition, new[0].offset) if len(new) == len(records) == 1 else None
-        if alone and self._strikes[alone] >= STRIKES:
-            reason = f"processing it failed {STRIKES} times: {self._last_crash}"
-            output = self._work.refuse(new[0], reason)
+        alone = new[0] if len(new) == len(records) == 1 else None
+        if alone and (reason := self._blame.verdict(lease.partition, alone)):
+            output = self._work.refuse(alone, reason)
         else:
             try:
                 output = self._work.process(lease, records)
             except Crashed as crash:
                 if new and not crash.blameless:
-                    self._suspect_until[lease.partition] = max(
-                        end, self._suspect_until.get(lease.partition, 0)
-                    )
-                    self._strikes.update([alone] if alone else [])
-                    self._last_crash = crash.cause
+                    self._blame.suspect(lease.partition, end)
+                    if alone:
+                        self._blame.strike(lease.partition, alone, crash.cause)
                 raise
         if end > lease.checkpoint.offset:
             self._commit(lease, output, end)
             metrics.EVENTS.labels(self.name).inc(len(new))
         if alone:
-            del self._strikes[alone]
+            self._blame.forget(lease.partition, alone)
         lease.position = end
 
     def _commit(self, lease: Lease, output: Output, offset: int) -> None:

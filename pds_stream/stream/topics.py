@@ -1,5 +1,6 @@
 """The topics of one deployment, and which partition holds a team."""
 
+import time
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from kafka import KafkaAdminClient, TopicPartition
 from kafka.admin import ConfigResource
 from kafka.errors import (
+    KafkaConnectionError,
     TopicAlreadyExistsError,
     TopicAuthorizationFailedError,
     UnknownTopicOrPartitionError,
@@ -19,6 +21,7 @@ from pds_stream.errors import PdsError
 from pds_stream.settings.kafka import KafkaSettings
 from pds_stream.stream.connection import Unreachable, explained, open_admin
 
+_RETRY_SECONDS = 0.2
 _HOUR_MS = 3_600_000
 _DAY_MS = 24 * _HOUR_MS
 
@@ -125,20 +128,35 @@ def topic_faults(kafka: KafkaSettings) -> list[str]:
 
 
 def _find(kafka: KafkaSettings, names: list[str], create: bool) -> list[Topic]:
-    with explained(kafka), open_admin(kafka) as admin:
-        if (missing := missing_topics(admin, names)) and create:
-            create_topics(admin, kafka, missing)
-        elif missing:
-            remedy = "--prefix, or start `pds-stream run`, which creates it"
-            raise PdsError(
-                f"Kafka at {kafka.bootstrap} has no topic {missing[0]}. "
-                f"Check {remedy if missing[0] in roles_of(kafka) else 'kafka.report_topics'}."
-            )
-        admin.wait_for_topics(names, kafka.timeout_seconds * 1000)
-        found = {
-            t["name"]: Topic(t["name"], len(t["partitions"]), str(t.get("topic_id") or ""))
-            for t in admin.describe_topics(names)
-        }
+    deadline = time.monotonic() + kafka.timeout_seconds
+    with explained(kafka):
+        while True:
+            try:
+                with open_admin(kafka) as admin:
+                    return _described(admin, kafka, names, create)
+            except KafkaConnectionError:
+                # A broker that has just died is still listed, and the admin client asks only one.
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(_RETRY_SECONDS)
+
+
+def _described(
+    admin: KafkaAdminClient, kafka: KafkaSettings, names: list[str], create: bool
+) -> list[Topic]:
+    if (missing := missing_topics(admin, names)) and create:
+        create_topics(admin, kafka, missing)
+    elif missing:
+        remedy = "--prefix, or start `pds-stream run`, which creates it"
+        raise PdsError(
+            f"Kafka at {kafka.bootstrap} has no topic {missing[0]}. "
+            f"Check {remedy if missing[0] in roles_of(kafka) else 'kafka.report_topics'}."
+        )
+    admin.wait_for_topics(names, kafka.timeout_seconds * 1000)
+    found = {
+        t["name"]: Topic(t["name"], len(t["partitions"]), str(t.get("topic_id") or ""))
+        for t in admin.describe_topics(names)
+    }
     return [found[name] for name in names]
 
 

@@ -5,7 +5,9 @@ from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from kafka import KafkaAdminClient
 from kafka.admin import UserScramCredentialUpsertion
+from kafka.errors import KafkaConnectionError
 from msgspec.structs import replace
 
 from benchmarks.chaos import FAULTS, run_chaos
@@ -104,6 +106,19 @@ def test_an_absent_broker_is_named_and_retried(kafka, workers, cli):
     with pytest.raises(PdsError, match="make broker"):
         publish(absent, [])
     until(lambda: threading.active_count() <= threads, "the client's thread to end", seconds=30)
+
+
+def test_a_look_up_that_meets_a_dead_broker_asks_again(kafka, monkeypatch):
+    describe, failures = KafkaAdminClient.describe_topics, [KafkaConnectionError()] * 2
+
+    def unreliable(admin, topics):
+        if failures:
+            raise failures.pop()
+        return describe(admin, topics)
+
+    monkeypatch.setattr(KafkaAdminClient, "describe_topics", unreliable)
+    publish(kafka, decisions(1))
+    assert len(records(kafka, find_topics(kafka).actions)) == 1
 
 
 def test_scram_over_tls_works_and_the_password_is_never_shown(broker, workers, cli):
