@@ -52,6 +52,7 @@ def test_a_town_is_within_its_province(desk, town, province, country):
         ("The Italian earthquake hurt a Canadian tourist", {"Italian": "Italy"}),
         ("Rain in the central province of Leyte", {"Leyte": "Leyte"}),
         ("Boats sank off Cape Brakkanow", {"Cape Brakkanow": "Cape Brakkanow"}),
+        ("Fire in a Canadian oil town", {}),
         ("Two died from Carbon monoxide", {}),
         ("PLEASE HELP US NOW", {}),
         ("See https://example.org/Cebu or ask @Manila", {}),

@@ -8,17 +8,21 @@ from pds_stream.reading.claims.nouns import HAZARDS, MONTHS
 from pds_stream.reading.claims.quantities import YEAR, Quantity
 from pds_stream.reading.claims.sentences import wordset
 from pds_stream.reading.claims.stance import INSTEAD, IS_WRONG
-from pds_stream.reading.claims.totals import LINK, MOVED
+from pds_stream.reading.claims.totals import LINK, MOVED, OTHER_NUMBER
 from pds_stream.reading.claims.units import unit_of
 from pds_stream.reading.places.wording import STORM_NAMES
 
+_LONGEST_LINK = 8  # words from "the figure" to its number
+# Another figure for the same thing: "put the number at 300", "police say 300".
 _FIGURE = re.compile(r"\b(?:figures?|numbers?|total|count|tally|estimates?|it|that)\b(?! of \D)")
 _GIVES = re.compile(
     r"\b(?:sa(?:id|ys?)|report(?:s|ed)|count(?:s|ed)|confirm(?:s|ed)|fears?|estimat(?:es?|ed))$"
 )
+# A bare number has no noun after it, only a mark or a word such as these.
 _ENDS = re.compile(r"$|[^\w<]|and\b|but\b")
 _ENDS_FIGURE = re.compile(rf"{_ENDS.pattern}|(?:in|on|was|is|were|after|as|from|by|earlier)\b")
 _GUESSED = re.compile(r"(?:(?:are|were|more|others) )*(?:feared|confirmed)(?:$| [^\w<]| in\b)")
+# An item of a list stands after one of these and before its place, known or not: ", 7 in Palo".
 _OPENS_ITEM = wordset(
     ", ; : ( and & with including include includes by against plus while but - – — > or | / them "
     "which whom …"
@@ -33,12 +37,15 @@ _NAME_AFTER = re.compile(
     r"(?:in|near) (?:nearby |neighbou?ring )?[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?: [,.;)]| and\b|$)"
 )
 _NOT_NAMES = HAZARDS | MONTHS | STORM_NAMES
+# Or its place comes first: "Leyte 310, Samar 95"; "followed by Samar with 200".
 _PLACE_BEFORE = re.compile(
     r"(?:^|[,;:(|–-] |\b(?:and|by|while|in|with) )(?:the )?<place>"
     r"(?: (?:province|city|town|district|county|island|alone))*"
     r"(?: [:(–,-]| with| ha[sd]| reported| recorded| counted| accounted for| lost)?$"
 )
+# A list that goes on from the sentence before: "Another 12 were in Palo."
 _CONTINUES = re.compile(r"\b(?:another|further|more|others?|of th\w+|include[sd]?|most)\b")
+# The same people in another unit: "800 families, or 3,900 people".
 _RESTATES = re.compile(r"(?:[,(/] ?)?(?:or|comprising|representing|equivalent to)?")
 
 
@@ -64,7 +71,7 @@ def borrowed_count(
         if before and _is_past_another_measure(figures, before, quantity):
             return None
     elif after and _shares_a_noun(figures, quantity, after):
-        lender = after
+        return Count(quantity, after.cue, number.lead, after.stop, after.unit)
     elif before and {quantity.kind, before.unit} == {"people", "families"}:
         lender = before if _RESTATES.fullmatch(left) else None
     elif before and (before.unit, quantity.kind) == ("buildings", "houses"):
@@ -108,7 +115,8 @@ def _is_other_figure(quantity: Quantity, left: str, right: str) -> bool:
     figure = [*_FIGURE.finditer(left)][-1:]
     if figure and _ENDS_FIGURE.match(right) and (link := left[figure[0].end() :].strip()):
         moved_to = link.endswith("to") and MOVED.search(left, 0, figure[0].start())
-        return len(link.split()) <= 8 and bool(moved_to or LINK.search(link))
+        is_near = len(link.split()) <= _LONGEST_LINK and not OTHER_NUMBER.search(link)
+        return is_near and bool(moved_to or LINK.search(link))
     return bool(_GIVES.search(left) and quantity.noun is None and _ENDS.match(right))
 
 

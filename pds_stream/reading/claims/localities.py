@@ -12,10 +12,11 @@ from pds_stream.reading.places.wording import SELDOM_PLACES, STORM_NAMES
 from pds_stream.reading.syntax import is_dictionary_word
 
 _BEFORE_PLACE = re.compile(
-    r"\b(?:in|at|near|across|(?:residents?|people|families) of|(?:displaced|evacuated) from)$"
+    r"\b(?:in|at|near|across|along|(?:residents?|people|families) of|(?:displaced|evacuated) from)$"
 )
 _SETS_SCENE = re.compile(r"\b(?:(?:mayor|governor) of|(?:tore|swept|ripped) through|hit|struck)$")
 _AREA = r"(?:village|hamlet|town|city|district|county|province|state|municipality|barangay|suburb)"
+# An unnamed place: "in one village" is new, and "in the village" may have been named before.
 _ONE_PLACE = re.compile(
     rf"(?:in|at|near|on) (?:an?|one|another) (?:[a-z]+ )?(?:{_AREA}|island|neighbou?rhood|camp"
     r"|school|church|(?:nursing|care) home)\b(?! wide)"
@@ -29,6 +30,7 @@ _NEVER_NAMES = HAZARDS | MONTHS | {*WEEKDAYS, PLACE, "'s", "tropical", "super", 
 _NEVER_NAMES |= {f"{name}s" for name in (*WEEKDAYS, *STORM_NAMES)}  # typed with no apostrophe
 _NEVER_LABELS = _NEVER_NAMES | STORM_NAMES | SELDOM_PLACES
 _PREMISES = wordset("hospital school university college hotel church center centre station mall")
+_LANDS = wordset("area valley basin delta region district peninsula coast")
 _LONGEST_LEAD = 6  # words from "in" to a name
 
 
@@ -139,7 +141,9 @@ def _name_after(sentence: Sentence, index: int) -> str | None:
     in_headline = index > 1 and any(_is_raised(sentence, at) for at in range(index - 2, index + 1))
     if in_headline and is_dictionary_word(sentence.doc, sentence[stop - 1].low):
         return None
-    is_name = sentence[stop - 1].tag.startswith("NNP") and sentence[stop].tag != "NN"
+    # "In Ahr valley" names a place, and "in Reuters footage" does not.
+    describes = sentence[stop].tag == "NN" and sentence[stop].low not in _LANDS
+    is_name = sentence[stop - 1].tag.startswith("NNP") and not describes
     return sentence.report[sentence[first].start : sentence[stop - 1].end] if is_name else None
 
 

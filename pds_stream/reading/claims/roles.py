@@ -43,8 +43,9 @@ def _leading(phrases: str) -> re.Pattern[str]:
 
 
 _LOCATES = _leading(
-    """in, at, on, near, across, throughout, around, off, outside(?: of)?, within, along, for,
-    (?:residents?|people|families|(?:north|south)?(?:east|west)|north|south) of"""
+    r"""in, at, on, near, across, throughout, around, off, outside(?: of)?, within, along, for,
+    (?:residents?|people|families|(?:north|south)?(?:east|west)|north|south) of,
+    (?:in|at|near) the \w+ of"""
 )
 _HITS = any_of(
     r"""hits?, hitting, str(?:uck|ikes?|iking), slam\w*, lash\w*, batter\w*, devastat\w+, ravag\w+,
@@ -140,7 +141,7 @@ def _opens_another_name(sentence: Sentence, stop: int) -> bool:
     first = end = sentence.skip(stop, ("'s",))
     while sentence[end].text[:1].isupper() and sentence[end].tag.startswith("NNP"):
         end += 1
-    in_prose = sentence[end].text.islower() and sentence.gap(first) == " "
+    in_prose = sentence[sentence.skip(end, (",",))].text.islower() and sentence.gap(first) == " "
     return end > first and in_prose and not sentence.has(_OF_THE_PLACE, first, end)
 
 

@@ -15,7 +15,7 @@ _THERE = re.compile(
     rf"\b(?:(?:the|that|this) {KIND}\b(?! of)|there\b(?! (?:is|are|was|were|ha[sd]|have|may)))"
 )
 _IS_KIND = re.compile(KIND)
-_STRUCK = HAZARDS | {"hit", "struck", "devastated", "landfall"}
+_STRUCK = HAZARDS | {"hit", "struck", "devastated", "landfall", "damage"}
 _SUFFERING = _STRUCK | wordset(
     "pray prayer prayers praying thoughts heart hearts donate donations flooded"
 )

@@ -40,10 +40,12 @@ _YARDSTICK = re.compile(
     r"\bthan the$|[,(–—-] the (?:\w+ 's )?(?:worst|\w+est)\b[^,]* since (?:[\w<>]+ ){0,3}"
     rf"(?:{'|'.join(_FAMILY)})(?: [\w<>]+)?$"
 )
+# What follows a storm's name and gives its other one: "(Yolanda)", ", known locally as Yolanda".
 _ALIAS = re.compile(
     r"\W*?(?:[(/]|(?:(?:which|as it|is|was|also) )*(?:known|locally|called|named|aka|or "
     r"|(?:local|international) name))[^.,)]*"
 )
+# The first alone marks another disaster; the second, only one of another kind.
 _LONG_AGO = re.compile(r"\b(?:last year|(?:years?|decades?|century) (?:ago|earlier|before))\b")
 _EARLIER = re.compile(
     r"\b(?:last (?:month|week)|(?:weeks?|months?) (?:ago|earlier|before)|previous|earlier"
@@ -57,6 +59,7 @@ _ASIDE_IN_A_DISASTER = re.compile(r"\b(crash|collision|accident|shooting|clash)(
 _TOLL = re.compile(r"\b(?:toll|total)\b")
 _RELIEF = re.compile(r"\b(?:relief|aid|evacuees|survivors|supplies)\b", re.IGNORECASE)
 _CAPITALISED = re.compile(r"[A-Z][a-z]+")
+# A bare name is a storm's in "Katrina killed 1,800" and "1,800 died in Katrina".
 _DID_HARM = re.compile(
     r"(?:(?:, )?which |had |only )?(?:killed|left|claimed|caused|destroyed|displaced)\b"
     r"|(?:'s )?(?:death )?toll\b"

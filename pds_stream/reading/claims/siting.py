@@ -17,15 +17,20 @@ PART = wordset("most mostly majority mainly many including")
 _BEFALLS = ("dead", "injured", "missing")  # where it happened, and not where the people were from
 _IN_PLACE = f"in {PLACE}"
 _HOUSING = {"houses_damaged", "houses_destroyed"}
+# "Nepal's government" gives a count for Nepal, but less surely than "Nepal" as the subject does.
 _SPEAKS_FOR = re.compile(
     r"(?:'s )?(?:\w+ )?(?:officials|authorities|government|minist\w+|president)"
 )
+_RECORDS = re.compile(r"(?:ha[sd] )?(?:now )?(?:recorded|registered|suffered|saw|seen|ha[sd])")
+# Between two counts, these keep the later one's place from the earlier.
 _PARTS = re.compile(r"\b(?:includ\w+|while|but|where)\b|;")
+# These look like the start of a clause, but "died as a result of floods in Palo" is all one.
 _CAUSE = re.compile(r"as an? (?:\w+ )?(?:result|consequence)\b|because of\b")
 _OWN_FIGURE = re.compile(
     r"(?:[,;:(–—-]|with|including) (?:(?:at least|about|over|more than|some) )?\d[\d,]*"
     r"(?: \([^)]*\))?(?: (?:\w+ed|were|of them|of these))* in " + MODIFIERS + "$"
 )
+# A count for more than any place named, or for the rest of it.
 _WHOLE = re.compile(
     r"\b(?:nation ?wide|nationally|country ?wide|overall|altogether|in all(?! of)|in total"
     r"|elsewhere|(?:national|overall|total) (?:death )?toll|(?:across|throughout) the (?:country"
@@ -68,20 +73,32 @@ def locate(sentence: Sentence, statements: Sequence[Statement]) -> list[Where | 
     for i, statement in enumerate(statements):
         before = [site for site in sites if starts[i] <= site.first < statement.anchor]
         fronted = _best([s for s in before if s.role == Role.LOCATIVE or _is_subject(sentence, s)])
+        # "24 died in Belize, including 20 when a boat sank off Big Creek"
+        is_part = i > 0 and sentence[statement.first - 1].low == "including"
         if own[i]:
             found.append(own[i])
+        elif reporter := _reporter(sentence, statement, before):
+            found.append(reporter)
         elif _is_whole(sentence, max([starts[i], *(s.stop for s in before)]), statement, ends[i]):
             found.append(())
         else:
             found.append(
                 fronted
                 or _best([s for s in before if s.role == Role.STRUCK])
+                or (is_part and _anywhere(sentence, statements, i, own, sites))
                 or _as_before(sentence, statements[: i + 1], found)
                 or _as_after(sentence, statements[i:], own[i:], ends[i:])
                 or _best(before)
                 or _anywhere(sentence, statements, i, own, sites)
             )
     return found
+
+
+def _reporter(sentence: Sentence, statement: Statement, before: list[Site]) -> Where:
+    """The Nepal of "Nepal has recorded 27 deaths across the country"."""
+    site = before[-1] if before else None
+    counts = site and _RECORDS.fullmatch(sentence.phrase(site.stop, statement.anchor))
+    return site.where if site and counts and _is_subject(sentence, site) else ()
 
 
 def _is_whole(sentence: Sentence, start: int, statement: Statement, end: int) -> bool:

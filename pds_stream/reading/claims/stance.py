@@ -8,6 +8,7 @@ from pds_stream.records.claims import Status
 
 # "I can't believe 250 are dead" doubts nothing.
 _BELIEVES = r"(?<!n't )(?<!not )(?<!cant )(?<!hard to )believ\w+"
+# Beside a figure, these make it an estimate. "Fears for 300 missing" and "May 14" do not.
 _HEDGE = re.compile(
     rf"\b(?:fear(?:s|ed|ing)?(?!(?: \w+)? for\b)|estimat\w+|est|{_BELIEVES}|thought|presum\w+"
     r"|(?<!than )(?<!as )expect\w*|likely|could|might|may(?= (?:have|be|well|[a-z]+ (?:to|\d)"
@@ -20,8 +21,11 @@ _GUESSES = re.compile(
     r"|projects|suggests?|(?:feared|estimated|believed|thought|predicted|suggested) that"
     r"|(?:may|might|could) have|(?<!\ban )(?<!\bthe )estimate)\b"
 )
+# Where a verb of guessing stops: "estimates of damage", "fears grew after 12 died".
 _CLOSES_GUESS = re.compile(r"^ of \D|\b(?:after|as(?! many)|which)\b| :")
+# What is estimated may be a sum or a magnitude, and not the count that follows it.
 _OTHER_SUBJECT = re.compile(r"^.*(?:\$|magnitude| and (?=\w+ed \d))")
+# "2,000 died, aid groups fear"; "200 more are feared".
 _TRAILING_GUESS = re.compile(
     r"^(?:[\w<>]+ ){0,5}(?:[,:(–-]|according to) (?:[a-z<>']+ ){0,5}"
     r"(?:fears?|feared|estimates?|estimated|believes?|projections?)(?: [^\w<]|$)"
@@ -33,6 +37,8 @@ _OFFICIAL = re.compile(
     r"(?<!not )(?<!not been )(?<!not yet )(?<!not be )\b(?:confirm(?:s|ed)|verified|officially"
     r"|official(?= (?:[\w<>]+ ){0,2}(?:toll|count|tally|figures?|number|total|deaths?)))\b"
 )
+# A denial stands before its figure ("denied that 500"), after it ("500 was too high"), or between
+# two ("50, not 500").
 DENIES = re.compile(
     r"\b(?:den(?:y|ies|ied|ying)|refut\w+|dismiss\w+|reject\w+|retract\w+|withdr[ae]w\w*"
     r"|disput(?:es|ed|ing)|debunk\w*|disown\w*|discount(?:s|ed)|rul(?:es|ed) out|(?:played"
@@ -52,6 +58,7 @@ IS_WRONG = re.compile(
 INSTEAD = re.compile(
     r"\b(?:not|rather than|instead of)(?: the)?(?: (?:\w+ly|earlier) \w+ed)?(?: figure of)?$"
 )
+# Ends the reach of a denial or a guess: "denied 500 deaths and put the toll at 37".
 _NEW_STATEMENT = re.compile(
     r"\band (?:\w+ ){0,3}(?:sa(?:id|ys)|puts?|gave|gives|confirm\w+|report(?:s|ed))\b"
     r"|, (?:putting|giving|confirming|puts|says|said|with)\b|\b(?:actual|real|true|correct)\b"
@@ -66,6 +73,7 @@ _EXERCISE = re.compile(
     r"^\W*(?:EXERCISE|DRILL|TEST)(?:\W+(?:EXERCISE|DRILL|TEST|ONLY|MESSAGE)\b|\s*[]:*!.–-])"
     r"|\b(?i:this is (?:only |just )?an? (?:drill|exercise|test)(?: message| only)?\s*(?:[.!,*]|$))"
 )
+# An old figure beside a new one: "initially reported 120, later revised to 97".
 _FORMERLY = re.compile(
     r"\b(?:initially|originally|previously|at first|earlier (?:\w+ed|said|put|gave)|had earlier"
     r"|(?:earlier|initial|previous|original) (?:\w+ ){0,2}(?:reports?|figures?|toll|count"

@@ -22,6 +22,7 @@ _STANDS = (
     r"|listed) as)"
 )
 _HEDGES = r"(?: (?:now|not|already|still|\w+ly|likely|confirmed|the|an?|low|high|alarming|grim))*"
+# What may join a toll to its figure: "rose sharply to", "tops", "is now", a colon, or nothing.
 LINK = re.compile(
     rf"(?:\b{_MOVES}\b.*\b(?:to|into|by)|\b(?:{_PASSES}|{_NEARS}|{_STANDS}|{_MOVES})|[:=–-]|^of"
     rf"|^(?:likely|\w+ly)?){_HEDGES}$"
@@ -30,15 +31,18 @@ _PASSED = re.compile(rf"\b{_PASSES}{_HEDGES}$")
 _NEARED = re.compile(rf"\b{_NEARS}{_HEDGES}$")
 MOVED = re.compile(rf"\b{_MOVES}\b")
 _ROSE_UP_TO = re.compile(rf"\b{_MOVES} up to$|^(?:is |now )*up to$")
+# These make a toll of any cue: "the number of injured", "the injured now total".
 _NUMBER_OF = re.compile(r"\b(?:numbers?|total|count|tally|list|no \.)( of)?(?: [\w<>]+){0,4}$")
 _NUMBERS = re.compile(
     r"(?:(?:now|ha[sd]|have|so far|in <place>) )*"
     r"(?:(?:is|are|was|were)(?: now)? at|totals?|totall?ed|number(?:s|ed|ing)?|stands? at"
     r"|(?:rose|risen|rises?|climbed|fell) to)"
 )
-_OTHER_NUMBER = re.compile(r"\b(?:number|total|count|cost|population) of [a-z]")
+# The figure after "the cost of repairs" is no longer the toll's.
+OTHER_NUMBER = re.compile(r"\b(?:number|total|count|cost|population) of [a-z]")
 _REACH = 30  # words from "toll" to its figure
 _NOUN_REACH = 9  # and from a plain noun such as "deaths"
+# Too slight to overrule a noun after the number, as in "the toll of a 300 room hotel".
 _WEAK_LINK = re.compile(r"(?:^|\b(?:of|the|an?|at|hits?)|[:–-])$")
 
 
@@ -54,7 +58,7 @@ def total_cue(figures: Figures, quantity: Quantity, taken: set[int]) -> Match[Cu
     reach = (
         _NOUN_REACH if Use.NOUN in cue.meaning.use and not _is_numbered(figures, cue) else _REACH
     )
-    if number.lead - cue.stop > reach or _OTHER_NUMBER.search(between):
+    if number.lead - cue.stop > reach or OTHER_NUMBER.search(between):
         return None
     if MOVED.search(sentence.phrase(cue.first - 8, cue.first)):
         between = re.sub(r"\b(to|by)\b", r"moves \1", between)  # "bringing the toll to"

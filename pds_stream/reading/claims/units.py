@@ -14,6 +14,7 @@ _OF_THE_LIVING = re.compile(
     r"|had )?died)\b"
 )
 _FAMILY_LABEL = re.compile(r"\b(?:families|households)(?: [a-z<>]+){0,4} (?:[:=–-]|is|was|at|to)$")
+_LEAVES = ("flee", "flees", "fled", "fleeing", "evacuate", "evacuating")  # "300 flee towns"
 _BY_FAMILY = ("displaced", "affected")
 _SAID_OF = {"families": _BY_FAMILY, "houses": ("affected",)}
 
@@ -38,7 +39,7 @@ def unit_of(figures: Figures, quantity: Quantity, cue: Cue) -> str | None:
 def _unit_after_cue(figures: Figures, quantity: Quantity) -> str | None:
     """The noun in "300 displaced families"."""
     cue = figures.starts.get(quantity.stop)
-    if cue is None or Use.NOUN in cue.meaning.use or figures.sentence[cue.first].low[:3] == "fle":
+    if cue is None or Use.NOUN in cue.meaning.use or figures.sentence[cue.first].low in _LEAVES:
         return None
     after = with_unit(figures.sentence, Number(0, cue.stop, cue.stop), figures.starts)
     if after.noun is None or after.unit_first > cue.stop or after.kind == "measurement":

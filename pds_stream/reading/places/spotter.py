@@ -133,6 +133,12 @@ class _Spotter:
                     return stop, country[0], Doubt.NONE
         return None
 
+    def _is_nationality(self, stop: int, key: str) -> bool:
+        """As in "a Canadian oil town", though there is a Canadian County."""
+        after = self._tokens[stop]
+        describes = after.joined and after.text.islower()
+        return describes and country_of(key, self._gazetteer) is not None
+
     def _stated_country(self, first: int) -> str | None:
         """As in "the Indian city of Kochi" and "the Libyan port city of Derna"."""
         if self._before(first) != "of" or self._before(first - 1) not in wording.KIND_WORDS:
@@ -186,7 +192,7 @@ class _Spotter:
         token, weight = self._tokens[first], self._weight(key)
         if key in _NEVER or self._names_a_storm(first, weight) or self._follows_a_title(first):
             return None
-        if self._is_inside_a_tag(first):
+        if self._is_inside_a_tag(first) or (weight < LARGE and self._is_nationality(stop, key)):
             return None
         last = self._tokens[stop - 1]
         # Official names hold their kind: "the province of Leyte", "Ruhango district".
@@ -298,6 +304,8 @@ class _Spotter:
         if is_storm or self._text.startswith(("…", "..."), tokens[stop - 1].end):
             return None
         strange = not any(self._common(word) for word in (tokens[first].key, tokens[stop - 1].key))
+        if strange and self._is_nationality(stop, key):
+            return None
         if self._is_said_to_be_a_place(first, stop):
             last = stop + (tokens[stop].joined and tokens[stop].key in wording.KIND_WORDS)
             titled = tokens[last - 1].capital and not self._capital_says_nothing(first, last)
