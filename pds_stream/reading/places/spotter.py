@@ -104,7 +104,9 @@ class _Spotter:
         at = 0
         while at < len(self._tokens) - 3:
             matches = list(self._matches(at))[::-1]
-            if matches and matches[0][1] in wording.SELDOM_PLACES and " " in matches[0][1]:
+            if not (matches or self._tokens[at].capital):
+                at += 1
+            elif matches and matches[0][1] in wording.SELDOM_PLACES and " " in matches[0][1]:
                 at = matches[0][0]
             elif found := self._known(at, matches) or self._adjective(at) or self._unknown(at):
                 at = self._free = self._widen(at, *found)
@@ -136,7 +138,7 @@ class _Spotter:
     def _is_nationality(self, stop: int, key: str) -> bool:
         """As in "a Canadian oil town", though there is a Canadian County."""
         after = self._tokens[stop]
-        describes = after.joined and after.text.islower()
+        describes = self._tokens[stop - 1].capital and after.joined and after.text.islower()
         return describes and country_of(key, self._gazetteer) is not None
 
     def _stated_country(self, first: int) -> str | None:
