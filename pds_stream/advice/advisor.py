@@ -68,7 +68,7 @@ class Advisor:
         junctions.carry_on(episode.actions, action)
         origin, last = episode.state(before), episode.last
         episode.take(action, event.target, time)
-        episode.arrival = junctions.junction(action).enter(time)
+        episode.arrival = junctions.junction(action).enter(episode.time)
         self._episodes.update(episode, event.context)
         episode.tempo = self._tempo.note(commander, last, episode)
         state = episode.state(after)
@@ -173,7 +173,7 @@ class Advisor:
         self._fresh = None
         episode = self._episodes.close(name)
         if episode and (junction := self._habit.junctions.at.get(episode.last)):
-            junction.queue.left += 1
+            junction.queue.end(episode.time)
         return episode
 
     def _look_ahead(self, commander: str, name: str, episode: Episode, state: State) -> None:

@@ -4,21 +4,33 @@ Slow actions are under-counted while episodes still wait for them, and they ofte
 that say nothing about the next episode to arrive.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from operator import add
 
 import numpy as np
 from msgspec import Struct, field
 
 from pds_stream.dtm.dial import Dial
+from pds_stream.dtm.steering import Steering
+from pds_stream.dtm.survival import BANDS, ENDED, Cohort, Fates, band, fates
 
 MAX_MARKS = 128
 SMOOTHING = 5
 REFRESH = 16
 BATCH_KEEP = 0.6
 BATCH_RATE = 0.3
-ACCOUNTED = 0.35  # With a smaller share of its episodes accounted for, a junction is unsettled.
-UNSETTLED = 0.7  # The lowest that this can push the ceiling on a probability.
-OVERDUE = 3.5  # An episode this many mean waits old has more likely ended than not.
+COHORT = 96  # A new one starts after this many episodes, or a sixteenth of all if that is more.
+SURVEYS, MAX_SURVEY_GAP = 8, 512  # The next is due once the episodes have grown by an eighth.
+FEW_WAITING, NOTABLE = 16, 0.05  # It takes this many, and this share of the decisions, to matter.
+# Steering is at half strength, and a decision has half its credit, with this many decisions
+# outstanding plus these shares of those made.
+FEW_OUTSTANDING, STEER_SHARE, JUDGE_SHARE = 60, 0.2, 1.0
+MIN_STRENGTH = 0.1
+# A few episodes that never go on are ordinary. Between these shares they become suspect.
+SOME_UNKNOWN, MOST_UNKNOWN = 0.4, 0.65
+UNSETTLED = 0.5  # The lowest that they can push the ceiling on a probability.
+OVERDUE = 6  # An episode this many mean waits old has more likely ended than not.
+LONG_OVERDUE = 8  # At this many times that age, the waiting are not worth a survey.
 PATIENCE = 600  # Learning runs at half speed where this many decisions come between the two.
 _KEEP = np.array(BATCH_KEEP, np.float32)  # A Python number is converted at every use.
 _FLOOR = np.array(0.01, np.float32)
@@ -27,6 +39,10 @@ _FLOOR = np.array(0.01, np.float32)
 class Queue(Struct, array_like=True):
     """The episodes that have come to one junction. `marks` are the times of every `stride`-th.
 
+    `waiting` counts those still here up to each mark and after the last, and `cohorts` those that
+    have left: of all episodes, then of the latest. The last survey found `outstanding` decisions
+    yet to come, and set the `ceiling` on a probability. `unexplained` is the least share of the
+    episodes that has ever been so: a backlog that comes later is of actions already known.
     `lag` sums, over its decisions, how many others came between the advice and the decision.
     `recent` is the mix of the last few decisions, and `batching` how far they repeat each other.
     """
@@ -39,6 +55,14 @@ class Queue(Struct, array_like=True):
     marks: list[float] = []
     stride: int = 1
     batching: Dial = field(default_factory=Dial)
+    waiting: list[int] = field(default_factory=lambda: [0])
+    cohorts: list[Cohort] = field(default_factory=lambda: [Cohort()])
+    next_cohort: int = 0
+    next_survey: int = 0
+    outstanding: float = 0.0
+    unexplained: float = 1.0
+    ceiling: float = 1.0
+    steering: Steering | None = None
 
     @property
     def overlapping(self) -> bool:
@@ -46,10 +70,31 @@ class Queue(Struct, array_like=True):
 
     def enter(self, time: float) -> None:
         self.entered += 1
+        marks, waiting = self.marks, self.waiting
+        waiting[bisect_left(marks, time)] += 1
         if self.entered % self.stride == 0:
-            self.marks.append(max(time, self.marks[-1]) if self.marks else time)
-            if len(self.marks) == MAX_MARKS:
-                self.marks, self.stride = self.marks[1::2], 2 * self.stride
+            marks.append(max(time, marks[-1]) if marks else time)
+            waiting.append(0)
+            if len(marks) == MAX_MARKS:
+                self.marks, self.stride = marks[1::2], 2 * self.stride
+                self.waiting = [*map(add, waiting[:-1:2], waiting[1::2], strict=True), 0]
+
+    def leave(self, column: int, since: float, time: float) -> None:
+        self.left += 1
+        self.waiting[bisect_left(self.marks, since)] -= 1
+        key = column * BANDS + band(time - since)
+        for cohort in self.cohorts:
+            if since > cohort.after:
+                cohort.left[key] = cohort.left.get(key, 0) + 1
+
+    def end(self, since: float) -> None:
+        self.leave(ENDED, since, self.marks[-1] if self.marks else since)
+
+    def release(self, column: int) -> None:
+        """The column's action is forgotten. Its episodes still count as having left."""
+        for cohort in self.cohorts:
+            cohort.release(column)
+        self.steering, self.next_survey = None, 0
 
     def lift(self, times: int, wait: float) -> float:
         """How far an action's count falls short, given that it takes `wait` seconds to come."""
@@ -59,21 +104,62 @@ class Queue(Struct, array_like=True):
         ripe = bisect_right(self.marks, self.marks[-1] - wait) * self.entered / len(self.marks)
         return min((self.entered + SMOOTHING) / (max(ripe, times) + SMOOTHING), 1 + waiting / times)
 
-    def ceiling(self, expected: float, wait: float) -> float:
-        """The most that one action may be given, while many episodes may wait for an unseen one.
+    def survey(self, time: float, wait: float) -> None:
+        """Work out, now and then, what the waiting will do. `wait` is the mean so far."""
+        waiting = self.entered - self.left
+        if waiting < FEW_WAITING + NOTABLE * self.decisions or not self.decisions:
+            self.clear()
+            return
+        if self.entered < self.next_survey:
+            return
+        self.next_survey = self.entered + min(self.entered // SURVEYS, MAX_SURVEY_GAP) + REFRESH + 1
+        span = self.marks[-1] - self.marks[0]
+        overdue = (self.marks[-1] - self.marks[len(self.marks) // 2]) / (OVERDUE * wait + 1)
+        if overdue > LONG_OVERDUE or not span:
+            self.clear()
+            return
+        found = self._fates(time)
+        self.unexplained = min(self.unexplained, found.unexplained)
+        unknown = min(found.unexplained * found.stalled, self.unexplained)
+        self.ceiling = _ceiling(unknown, alive=1 / (1 + overdue**2))
 
-        `expected` is how many decisions the known actions will come to, and `wait` their mean time.
+        found.shares[ENDED] = 0
+        deciding = float(found.shares.sum())
+        self.outstanding = max(deciding * self.entered - self.decisions, 0.0)
+        strength = 1 - self._settled(STEER_SHARE)
+        if strength < MIN_STRENGTH:
+            self.steering = None
+        else:
+            self.steering = self.steering or Steering(np.zeros_like(self.recent))
+            self.steering.aim(found.shares / deciding, strength)
+
+    def _fates(self, time: float) -> Fates:
+        cohorts = self.cohorts
+        if self.entered >= self.next_cohort:
+            self.next_cohort = self.entered + max(COHORT, self.entered // 16)
+            cohorts[1:] = [*cohorts[1:][-1:], Cohort(self.marks[-1])]
+        columns = max(cohorts[0].left, default=0) // BANDS + 1
+        marks, waiting = np.array([*self.marks, time]), np.maximum(self.waiting, 0)
+        return fates(*(cohort.census(columns, marks, waiting) for cohort in cohorts[:2]))
+
+    def clear(self) -> None:
+        """The waiting are too few to matter, or have ended."""
+        self.unexplained = min(self.unexplained, 1 - self.left / (self.entered + FEW_WAITING))
+        del self.cohorts[1:]
+        self.next_cohort = 0
+        self.steering, self.outstanding, self.ceiling = None, 0.0, 1.0
+
+    def _settled(self, share: float) -> float:
+        """From 1 to 0, and a half where the decisions to come are `share` of those made."""
+        return 1 / (1 + (self.outstanding / (FEW_OUTSTANDING + share * self.decisions)) ** 2)
+
+    def credit(self, arrival: int) -> float:
+        """How far to judge the model by advice that it gave after `arrival` decisions.
+
+        Less if that was on little of today's experience, or if mostly quick answers are in.
         """
-        accounted = (expected + self.left - self.decisions + 1) / self.entered
-        if accounted >= ACCOUNTED:
-            return 1.0
-        age = self.marks[-1] - self.marks[len(self.marks) // 2]
-        alive = min((OVERDUE * wait + 1) / (age + 1), 1.0)
-        return max(accounted / (accounted + alive * (1 - accounted / ACCOUNTED)), UNSETTLED)
-
-    def freshness(self, arrival: int) -> float:
-        """The share of today's experience that advice had, given after `arrival` decisions."""
-        return (arrival + SMOOTHING) / (self.decisions + SMOOTHING)
+        freshness = (arrival + SMOOTHING) / (self.decisions + SMOOTHING)
+        return freshness * self._settled(JUDGE_SHARE) if self.outstanding else freshness
 
     def pace(self) -> float:
         """The share of the learning rate to use here: stale advice makes for noisy steps."""
@@ -85,9 +171,19 @@ class Queue(Struct, array_like=True):
         scores: np.ndarray = np.log((self.recent[: len(counts)] + _FLOOR) / usual)
         return scores
 
-    def decide(self, column: int, arrival: int) -> None:
+    def decide(self, column: int, arrival: int, since: float, time: float) -> None:
         self.lag += self.decisions - arrival
         self.decisions += 1
-        self.left += 1
+        self.leave(column, since, time)
         self.recent *= _KEEP
         self.recent[column] += 1 - BATCH_KEEP
+
+
+def _ceiling(unknown: float, alive: float) -> float:
+    """The most that one action may get, if a share `unknown` may be waiting for an unseen one.
+
+    Advice is about episodes that go on, so the unknown count only as far as they are `alive`.
+    """
+    known = 1 - unknown
+    alive *= min(max((unknown - SOME_UNKNOWN) / (MOST_UNKNOWN - SOME_UNKNOWN), 0.0), 1.0)
+    return max(known / (known + alive * unknown), UNSETTLED)

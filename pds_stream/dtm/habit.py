@@ -94,7 +94,10 @@ class Habit:
         repeated = junction is not None and last in junction.passages
         if not (repeated or junctions.crowded) and last in junctions.usage:
             scores[junctions.usage[last].home] -= UNREPEATED
-        odds = odds_of(scores, lifted).tolist()
+        raw = odds_of(scores, lifted)
+        if keep and junction is not None and junction.queue.steering:
+            junction.queue.steering.note(raw)
+        odds = raw.tolist()
         legend, novelty = junctions.candidates(junction)
         highest, total = max(odds), sum(odds) or 1.0
         top, confidence = odds.index(highest), highest / total
@@ -112,8 +115,8 @@ class Habit:
         scale, confidence = factor / total, 1 - factor * (1 - confidence)
         if highest:
             odds[top] = confidence / scale
-        if junction is not None and confidence > junction.ceiling:
-            scale *= junction.ceiling / confidence
+        if junction is not None and confidence > junction.queue.ceiling:
+            scale *= junction.queue.ceiling / confidence
         return Forecast(last, groups, legend, odds, scale, novelty, counts)
 
     def learn(
@@ -143,7 +146,7 @@ class Habit:
         arrival = min(episode.arrival, queue.decisions)
         if known:
             hit = action == pending.likeliest
-            self._calibration.record(pending.confidence, hit, weight * queue.freshness(arrival))
+            self._calibration.record(pending.confidence, hit, weight * queue.credit(arrival))
             # Where episodes overlap, the weights have moved since the advice, however sure it was.
             if not hit or pending.confidence < CERTAIN or queue.overlapping:
                 self._note(pending, last, queue, column, weight, hit)
@@ -151,7 +154,7 @@ class Habit:
         if episode.steps:
             if time > episode.time:
                 passage.wait += time - episode.time
-            queue.decide(column, arrival)
+            queue.decide(column, arrival, episode.time, time)
         return passage
 
     def _as_advised(self, person: str | None, episode: Episode, cues: Cues) -> Pending:

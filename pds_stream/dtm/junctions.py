@@ -11,6 +11,7 @@ from msgspec import Struct
 from pds_stream.dtm.delay import REFRESH, Queue
 from pds_stream.dtm.episodes import Episode, mentions
 from pds_stream.dtm.state import START, Cues
+from pds_stream.dtm.steering import SAMPLE
 from pds_stream.dtm.targets import Aim
 
 COLUMNS = 48
@@ -46,10 +47,7 @@ class Passage(Struct, array_like=True):
 
 
 class Junction(Struct, array_like=True):
-    """All that has followed one action.
-
-    `lift` makes up, by column, for decisions yet to come, and `ceiling` for actions yet to be seen.
-    """
+    """All that has followed one action. `lift` makes up, by column, for decisions yet to come."""
 
     queue: Queue
     passages: dict[str, Passage] = {}
@@ -57,27 +55,28 @@ class Junction(Struct, array_like=True):
     times: int = 0
     singles: int = 0
     lift: np.ndarray | None = None
-    ceiling: float = 1.0
 
     def enter(self, time: float) -> int:
         """An episode arrives. Returns how many decisions have been made here so far."""
         queue = self.queue
         queue.enter(time)
-        if queue.entered < REFRESH or queue.entered % REFRESH == 0:
-            self.lift, self.ceiling = None, 1.0
-            if queue.entered > queue.left + 1:
-                self._allow_for_waiting()
+        if queue.entered < REFRESH or queue.entered % (SAMPLE if queue.steering else REFRESH) == 0:
+            self._allow_for_waiting(time)
         return queue.decisions
 
-    def _allow_for_waiting(self) -> None:
-        self.lift = np.ones(COLUMNS, np.float32)
-        expected = waited = 0.0
+    def _allow_for_waiting(self, time: float) -> None:
+        queue = self.queue
+        if queue.entered <= queue.left + 1:
+            self.lift = None
+            queue.clear()
+            return
+        lift = np.ones(COLUMNS, np.float32)
+        waited = 0.0
         for passage in self.passages.values():
-            lift = self.queue.lift(passage.times, passage.wait / passage.times)
-            self.lift[passage.column] = lift
-            expected += lift * passage.times
+            lift[passage.column] = queue.lift(passage.times, passage.wait / passage.times)
             waited += passage.wait
-        self.ceiling = self.queue.ceiling(expected, waited / (self.times or 1))
+        queue.survey(time, waited / (self.times or 1))
+        self.lift = queue.steering.steer(self.lift, lift) if queue.steering else lift
 
 
 class Usage(Struct, array_like=True):
@@ -251,4 +250,5 @@ class Junctions(Struct):
 def _remove(junction: Junction, action: str) -> int:
     column = junction.passages.pop(action).column
     del junction.legend[column]
+    junction.queue.release(column)
     return column

@@ -89,7 +89,7 @@ def test_nothing_is_near_certain_while_most_episodes_may_still_be_waiting(office
             office.close(number)
     step = office.act("now", "fine", day=40).transitions[0]
     assert step.action == "pay"
-    assert step.probability > 0.9 if closed else 0.6 < step.probability <= 0.7
+    assert step.probability > 0.9 if closed else 0.4 < step.probability <= 0.5
 
 
 def test_a_word_is_not_blamed_for_what_a_commander_always_does(office):
