@@ -10,7 +10,7 @@ from pds_stream.errors import Damaged, InvalidEvent
 from pds_stream.records.events import DEFAULT_TEAM, EPOCH
 from pds_stream.records.messages import Answer, Message, Recommendation
 from pds_stream.records.packing import pack, unpack
-from pds_stream.records.validation import RawEvent, reject, validate, zoned
+from pds_stream.records.validation import RawEvent, reject, validate
 from pds_stream.settings.engine import Settings
 from pds_stream.team import Team
 
@@ -59,7 +59,7 @@ class Engine:
 
     def ask(self, text: str, team: str = DEFAULT_TEAM, as_of: datetime | None = None) -> Answer:
         """Answer from what the team has read, or had read by `as_of`. It changes nothing."""
-        return self._peek(team).ask(text, zoned(as_of, self._zone) if as_of else None)
+        return self._peek(team).ask(text, as_of)
 
     def team(self, name: str = DEFAULT_TEAM) -> Team:
         """The team's state, made on first use."""

@@ -5,12 +5,14 @@ that say nothing about the next episode to arrive.
 """
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from operator import add
 
 import numpy as np
 from msgspec import Struct, field
 
 from pds_stream.dtm.dial import Dial
+from pds_stream.dtm.state import COLUMNS
 from pds_stream.dtm.steering import Steering
 from pds_stream.dtm.survival import BANDS, ENDED, Cohort, Fates, band, fates
 
@@ -32,8 +34,9 @@ UNSETTLED = 0.5  # The lowest that they can push the ceiling on a probability.
 OVERDUE = 6  # An episode this many mean waits old has more likely ended than not.
 LONG_OVERDUE = 8  # At this many times that age, the waiting are not worth a survey.
 PATIENCE = 600  # Learning runs at half speed where this many decisions come between the two.
-_KEEP = np.array(BATCH_KEEP, np.float32)  # A Python number is converted at every use.
-_FLOOR = np.array(0.01, np.float32)
+RECALLED = 8
+_FADING = (1 - BATCH_KEEP) * BATCH_KEEP ** np.arange(RECALLED, dtype=np.float32)
+_FLOOR = 0.01
 
 
 class Queue(Struct, array_like=True):
@@ -44,10 +47,11 @@ class Queue(Struct, array_like=True):
     yet to come, and set the `ceiling` on a probability. `unexplained` is the least share of the
     episodes that has ever been so: a backlog that comes later is of actions already known.
     `lag` sums, over its decisions, how many others came between the advice and the decision.
-    `recent` is the mix of the last few decisions, and `batching` how far they repeat each other.
+    `recent` has a byte for the column of each of the last decisions, the latest lowest, and
+    `batching` is how far they repeat each other.
     """
 
-    recent: np.ndarray
+    recent: int = 0
     entered: int = 0
     left: int = 0
     decisions: int = 0
@@ -130,7 +134,7 @@ class Queue(Struct, array_like=True):
         if strength < MIN_STRENGTH:
             self.steering = None
         else:
-            self.steering = self.steering or Steering(np.zeros_like(self.recent))
+            self.steering = self.steering or Steering(np.zeros(COLUMNS, np.float32))
             self.steering.aim(found.shares / deciding, strength)
 
     def _fates(self, time: float) -> Fates:
@@ -165,18 +169,20 @@ class Queue(Struct, array_like=True):
         """The share of the learning rate to use here: stale advice makes for noisy steps."""
         return 1 / (1 + self.lag / (self.decisions * PATIENCE + 1))
 
-    def batch_scores(self, counts: np.ndarray) -> np.ndarray:
-        """How far the last few decisions depart from the junction's `counts`, in log-odds."""
-        usual = counts / (float(counts[0]) + 1e-9) + _FLOOR
-        scores: np.ndarray = np.log((self.recent[: len(counts)] + _FLOOR) / usual)
-        return scores
-
     def decide(self, column: int, arrival: int, since: float, time: float) -> None:
         self.lag += self.decisions - arrival
         self.decisions += 1
         self.leave(column, since, time)
-        self.recent *= _KEEP
-        self.recent[column] += 1 - BATCH_KEEP
+        self.recent = self.recent % 256 ** (RECALLED - 1) * 256 + column
+
+
+def batch_scores(recents: Sequence[int], counts: np.ndarray) -> np.ndarray:
+    """How far each queue's `recent` decisions depart from its row of `counts`, in log-odds."""
+    columns = np.array(recents, "<u8").view(np.uint8).reshape(-1, RECALLED)
+    mixes = _FADING @ np.eye(counts.shape[1], dtype=np.float32)[columns]
+    usual = counts / (counts[:, :1] + 1e-9)
+    scores: np.ndarray = np.log((mixes + _FLOOR) / (usual + _FLOOR)) * (columns[:, :1] > 0)
+    return scores
 
 
 def _ceiling(unknown: float, alive: float) -> float:

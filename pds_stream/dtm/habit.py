@@ -179,7 +179,7 @@ class Habit:
         prior, lifts = pending.prior, pending.lifts
         if newer := self._table.width - len(prior) // len(_UNSEEN):
             prior, lifts = prior + newer * _UNSEEN, b""
-        recent = queue.recent.tobytes() if queue.overlapping else b""
+        recent = queue.recent if queue.overlapping else 0
         lesson = Lesson(last, pending.rows, prior, lifts, recent, column, weight, queue.pace())
         if self._lessons.add(lesson, hit, self.junctions.decisions):
             self._catch_up()

@@ -10,11 +10,10 @@ from msgspec import Struct
 
 from pds_stream.dtm.delay import REFRESH, Queue
 from pds_stream.dtm.episodes import Episode, mentions
-from pds_stream.dtm.state import START, Cues
+from pds_stream.dtm.state import COLUMNS, START, Cues
 from pds_stream.dtm.steering import SAMPLE
 from pds_stream.dtm.targets import Aim
 
-COLUMNS = 48
 END = ""
 LEADERS = 8
 PRECEDENTS = 3
@@ -119,7 +118,7 @@ class Junctions(Struct):
     def junction(self, last: str) -> Junction:
         junction = self.at.get(last)
         if junction is None:
-            junction = self.at[last] = Junction(Queue(np.zeros(COLUMNS, np.float32)))
+            junction = self.at[last] = Junction(Queue())
         return junction
 
     def passage(self, last: str, action: str) -> Passage | None:

@@ -1,9 +1,11 @@
 """Decisions that wait to correct the weights together, which costs far less than one by one."""
 
-import numpy as np
-from msgspec import Struct
+from collections.abc import Sequence
 
-from pds_stream.dtm.delay import BATCH_RATE
+import numpy as np
+from msgspec import Struct, structs
+
+from pds_stream.dtm.delay import BATCH_RATE, batch_scores
 from pds_stream.dtm.junctions import Junctions
 from pds_stream.dtm.levels import LOCAL
 from pds_stream.dtm.mixture import Mixture, chances
@@ -13,19 +15,22 @@ from pds_stream.dtm.telltales import Trust
 MOST_WAITING = 64
 MOST_MISSES = 12  # So that a change of habit is not kept waiting.
 EXPERIENCE = 64  # One lesson may wait for each so many decisions of the team's.
+# In a batch, the decisions just made explain the next, and context would never be learned. So it
+# is blamed for this share regardless while a junction is YOUNG. Later, that makes weights swing.
+REGARDLESS, YOUNG = 0.2, 500
 
 
 class Lesson(Struct, array_like=True, gc=False):
     """A decision's `column`, and what the advice before it rested on, as the bytes of arrays.
 
-    `recent` is the mix of the last few decisions after the `last` action, if episodes overlap.
+    `recent` is that of the `last` action's queue if episodes overlap there, and otherwise 0.
     """
 
     last: str
     rows: bytes
     prior: bytes
     lifts: bytes
-    recent: bytes
+    recent: int
     column: int
     weight: float
     pace: float
@@ -49,31 +54,32 @@ def teach(
     lessons: list[Lesson], table: Table, mixture: Mixture, trust: Trust, junctions: Junctions
 ) -> None:
     """The table's rows and columns must still mean what they did when the lessons were noted."""
-    activity = mixture.activate(table, [lesson.rows for lesson in lessons])
-    scores, width = activity.scores, table.width
-    told = [at for at, lesson in enumerate(lessons) if lesson.lifts]
-    if told:
-        lifts = _stacked([lessons[at].lifts for at in told]).reshape(len(told), -1, width)
-        scores[told] += trust.scores(lifts)
-    # A batch under way explains part of a decision, and must not be blamed on context.
-    batched = [at for at, lesson in enumerate(lessons) if lesson.recent]
-    if batched:
-        dials = [junctions.at[lessons[at].last].queue.batching for at in batched]
-        local = activity.rows[activity.members.indices[activity.members.indptr[batched] + LOCAL]]
-        counts = table.counts(table.cells[local])
-        recent = _stacked([lessons[at].recent for at in batched])[:, :width]
-        batches = np.log((recent + 0.01) / (counts / (counts[:, :1] + 1e-9) + 0.01))
-        scores[batched] += np.array([[dial.value] for dial in dials], np.float32) * batches
-    errors = chances(scores, _stacked([lesson.prior for lesson in lessons]))
-    errors[np.arange(len(lessons)), [lesson.column for lesson in lessons]] -= 1
-    if batched:
-        for dial, slope in zip(dials, np.vecdot(errors[batched], batches).tolist(), strict=True):
+    lasts, rows, priors, lifts, recents, columns, weights, paces = zip(
+        *map(structs.astuple, lessons), strict=True
+    )
+    activity = mixture.activate(table, rows)
+    scores, prior = activity.scores, _stacked(priors)
+    if told := [at for at, lift in enumerate(lifts) if lift]:
+        telling = _stacked([lifts[at] for at in told]).reshape(len(told), -1, table.width)
+        scores[told] += trust.scores(telling)
+    forecasts = chances(scores, prior)
+    taken = np.eye(table.width, dtype=np.float32)[list(columns)]
+    errors = forecasts - taken
+    if any(recents):
+        # A batch under way explains part of a decision, and must not be blamed on context.
+        queues = [junctions.at[last].queue for last in lasts]
+        dials = [queue.batching for queue in queues]
+        batches = batch_scores(recents, table.counts(activity.cells[activity.places(LOCAL)]))
+        scores += np.array([[dial.value] for dial in dials], np.float32) * batches
+        unexplained = chances(scores, prior) - taken
+        for dial, slope in zip(dials, np.vecdot(unexplained, batches).tolist(), strict=True):
             dial.turn(slope, BATCH_RATE)
+        made = np.array([[queue.decisions] for queue in queues], np.float32)
+        errors = unexplained + REGARDLESS / (1 + (made / YOUNG) ** 2) * (errors - unexplained)
     if told:
-        trust.correct(lifts, errors[told], [lessons[at].weight for at in told])
-    weights = np.array([lesson.weight * lesson.pace for lesson in lessons], np.float32)
-    mixture.correct(table, activity, errors, weights)
+        trust.correct(telling, errors[told], [weights[at] for at in told])
+    mixture.correct(table, activity, errors, np.multiply(weights, paces, dtype=np.float32))
 
 
-def _stacked(arrays: list[bytes]) -> np.ndarray:
+def _stacked(arrays: Sequence[bytes]) -> np.ndarray:
     return np.frombuffer(b"".join(arrays), np.float32).reshape(len(arrays), -1)

@@ -57,6 +57,10 @@ class Activity(Struct, gc=False):
     gates: np.ndarray
     scores: np.ndarray
 
+    def places(self, position: int) -> np.ndarray:
+        """Where among `rows` each state has its row at this position."""
+        return np.asarray(self.members.indices[self.members.indptr[:-1] + position])
+
 
 class Gates(Struct):
     """The gates that have moved. `values` holds, for each, its value and its sum of squares."""

@@ -5,6 +5,7 @@ from msgspec import Struct
 from pds_stream.records.events import Scalar
 
 ASK = "ask"  # The action that a question counts as.
+COLUMNS = 48  # One for the total, and one for each action told apart after another.
 START = ""  # Stands for the last action of an episode that has had none.
 
 Level = tuple[str | int, ...]

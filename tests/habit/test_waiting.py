@@ -56,7 +56,7 @@ def test_the_latest_episodes_set_the_share_of_a_quick_action():
 
 
 def test_a_queue_keeps_count_through_ties_and_thinned_marks():
-    chance, queue, here = random.Random(0), Queue(np.zeros(3, np.float32)), []
+    chance, queue, here = random.Random(0), Queue(), []
     for number in range(3000):
         here.append(time := number // 7 * 60.0)
         queue.enter(time)
