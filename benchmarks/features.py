@@ -56,9 +56,9 @@ ON_FILES = [
     ("extract {file} --graph {out}.svg", "tweets.jsonl", None),
     ("evaluate {file}", "log.csv", "River"),
     ("rewards {file}", "log.csv", None),
-    ("rewards {file} --method printed --merging distance --neighbours c", "battles.jsonl", None),
+    ("rewards {file} --method printed --merging distance --neighbours c", "raids.jsonl", None),
     ("export {file} -o {out}.graphml", "log.csv", None),
-    ("export {file} --graph mtg -o {out}.png", "mixed.jsonl", None),
+    ("export {file} -o {out}.png", "log.csv", None),
     ("compare {file} --recognise --plots {out}", "battles.jsonl", None),
     ("convert {file} --to xes", "long.csv", None),
     ("convert {file}", "long.csv", "csv"),
@@ -98,7 +98,7 @@ class Table:
         large = f"{sizes[-1]:,} {name}" if name else ""
         sizes[0] *= bool(seconds[0])  # A call has no start-up to leave out.
         growth = f"{tenfold(sizes, seconds):.1f}" if name else ""
-        times = "".join(f"{each:8.3f}" for each in seconds)
+        times = "".join(f"{each:8.3f}" if each else " " * 8 for each in seconds)
         print(f"{title[:44]:<44}{large:>21}{times:<24}{growth:>8}{peak:6.0f}  {peer}", flush=True)
 
     def command(self, line: str, name: str | None, peer: str | None, sites: Sequence = ()) -> None:
