@@ -114,7 +114,7 @@ def test_the_files_agree_with_each_other():
         str(POD["securityContext"]["runAsUser"])
     ]
     allowed = (DEPLOY / "Dockerfile.dockerignore").read_text().split()
-    for line in re.findall(r"^COPY (.*)", DOCKERFILE, re.M):
+    for line in re.findall(r"^COPY (?!--from)(.*)", DOCKERFILE, re.M):
         for source in line.split()[:-1]:
             assert (ROOT / source).exists()
             assert f"!{source}" in allowed
