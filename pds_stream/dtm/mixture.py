@@ -75,7 +75,8 @@ class Mixture:
 
     def scores(self, table: Table, rows: np.ndarray, cells: np.ndarray) -> np.ndarray:
         """Log-odds by column for the one state that belongs to these rows."""
-        scores: np.ndarray = self._gates[table.families[rows]].dot(cells)[: table.width]
+        gates = self._gates.take(table.families.take(rows))
+        scores: np.ndarray = gates.dot(cells)[: table.width]
         return scores
 
     def activate(self, table: Table, states: Sequence[bytes]) -> Activity:

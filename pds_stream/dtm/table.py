@@ -57,7 +57,9 @@ class Table:
     def tally(self, rows: np.ndarray, column: int, weight: float) -> None:
         decision, cells = _decision(self.width, column), self.cells.take(rows, axis=0)
         cells += decision if weight == 1 else weight * decision
-        self.cells[rows] = cells
+        # Several times faster than indexing: each row is put back as one item.
+        whole = _whole_row(self.width)
+        self.cells.view(whole).put(rows, cells.view(whole))
 
     def rows(self, groups: list[Group], claim: bool = False) -> np.ndarray:
         """Each level's row. One that has none is BLANK, unless told to `claim` one for it."""
@@ -161,6 +163,11 @@ class Table:
         table.generation = state.generation
         table._end, table.width = len(state.cells), state.cells.shape[1] // 2
         return table
+
+
+@cache
+def _whole_row(width: int) -> np.dtype[np.void]:
+    return np.dtype((np.void, _decision(width, TOTAL).nbytes))
 
 
 @cache
