@@ -70,13 +70,15 @@ def command(
         raise click.UsageError("Ask either files or a live team, not both.")
     if sources:
         asked, notes = _replayed(sources, team, as_of, config, flags)
-    elif _is_source(question) or not (bootstrap or prefix or config):
-        raise click.UsageError("Give a question, then a file, `haiyan` or --bootstrap HOST:PORT.")
     else:
         from pds_stream.stream.history import load_team
 
-        kafka = load_configuration(config, kafka={"bootstrap": bootstrap, "prefix": prefix}).kafka
-        asked, notes = load_team(kafka, team), {}
+        live = load_configuration(config, kafka={"bootstrap": bootstrap, "prefix": prefix})
+        if _is_source(question) or not (live.names_kafka or config):
+            raise click.UsageError(
+                "Give a question, then a file, `haiyan` or --bootstrap HOST:PORT."
+            )
+        asked, notes = load_team(live.kafka, team), {}
     answer = asked.ask(question, as_of)
     if as_json:
         click.echo(msgspec.json.encode(answer))

@@ -13,8 +13,6 @@ from pds_stream.records.findings import Belief
 from pds_stream.records.packing import unpack
 from pds_stream.records.readings import Reading
 
-_SOURCES_CITED = 5
-
 
 class BriefingQuery(Struct):
     format: Literal["markdown", "csv", "geojson"] = "markdown"
@@ -32,7 +30,7 @@ class Material(Struct):
 
 def gather(scope: Scope, query: BriefingQuery) -> Material:
     beliefs = scope.team.memory.situation(query.incident)
-    ids = {id_ for belief in beliefs for id_ in belief.sources[:_SOURCES_CITED]}
+    ids = {id_ for belief in beliefs for id_ in belief.sources[: exports.SOURCES_CITED]}
     reports = [row for id_ in ids for row in scope.packed_report(id_)]
     return Material(beliefs, reports, scope.team.now, scope.notice)
 

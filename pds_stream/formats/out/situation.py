@@ -17,7 +17,7 @@ from pds_stream.records.claims import Claim
 from pds_stream.records.events import EPOCH, Document
 from pds_stream.records.findings import Belief
 
-_SOURCES_CITED = 5
+SOURCES_CITED = 5
 _LONGEST_QUOTE = 400
 _SENTENCE_BREAK = re.compile(r"(?<=[\w)%][.!?])\s+(?=[^a-z])|\n\n")
 _COLUMNS = (
@@ -144,7 +144,7 @@ def _figures(belief: Belief) -> dict[str, Any]:
 
 
 def _sources(belief: Belief, reports: Mapping[str, Cited]) -> Iterator[dict[str, str | None]]:
-    for id_ in belief.sources[:_SOURCES_CITED]:
+    for id_ in belief.sources[:SOURCES_CITED]:
         report = reports.get(id_) or Cited(None, None, None, None, None, ())
         yield {
             "id": id_,
