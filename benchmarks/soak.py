@@ -61,8 +61,8 @@ def daemon() -> Iterator[Product]:
         finally:
             stop.set()
             worker.kill()
-            for line in worker.lines("saved snapshots")[-1:]:
-                print(f"The last snapshot: {line['bytes'] / 1e6:.0f} MB in {line['seconds']} s.")
+            if saved := [(s["bytes"] / 1e6, s["seconds"]) for s in worker.lines("saved snapshots")]:
+                print("The largest snapshot: {:.0f} MB, saved in {} s.".format(*max(saved)))
 
 
 @contextmanager
