@@ -120,7 +120,7 @@ SAMPLES = {
     "mixed.jsonl": (4_000, 30, _mixed),
     "flawed.jsonl": (10_000, 1, _flawed),
     "battles.jsonl": (200, 3, lambda path, count: save(path, simulate(count))),
-    "raids.jsonl": (40, 1, lambda path, count: save(path, simulate(count))),
+    "raids.jsonl": (60, 3, lambda path, count: save(path, simulate(count))),
     "log.csv": (10_000, 10, _csv),
     "long.csv": (50_000, 10, _csv),
     "log.xlsx": (10_000, 10, _workbook),
