@@ -95,6 +95,7 @@ class Episode(Struct, array_like=True, gc=False):
         self.sitting = _with(self.sitting, action) if gap <= SITTING_SECONDS else (action,)
         self.burst = _with(self.burst, action) if gap <= BURST_SECONDS else (action,)
         self.fresh = self.changed = self.dismissed = ()
+        self.pending = None
 
     def update(self, context: dict[str, Scalar], bins: Bins, note: bool = True) -> None:
         """Merge in new context. States made earlier keep the context that they had."""

@@ -95,7 +95,8 @@ class Habit:
         if not (repeated or junctions.crowded) and last in junctions.usage:
             scores[junctions.usage[last].home] -= UNREPEATED
         raw = odds_of(scores, lifted)
-        if keep and junction is not None and junction.queue.steering:
+        arriving = keep and episode.pending is None  # Steering counts each episode once.
+        if arriving and junction is not None and junction.queue.steering:
             junction.queue.steering.note(raw)
         odds = raw.tolist()
         legend, novelty = junctions.candidates(junction)
@@ -181,14 +182,13 @@ class Habit:
             prior, lifts = prior + newer * _UNSEEN, b""
         recent = queue.recent if queue.overlapping else 0
         lesson = Lesson(last, pending.rows, prior, lifts, recent, column, weight, queue.pace())
-        if self._lessons.add(lesson, hit, self.junctions.decisions):
+        if self._lessons.add(lesson, hit, pending.confidence, self.junctions.decisions):
             self._catch_up()
 
     def _catch_up(self) -> None:
         """Also needed before a row or a column changes its meaning."""
-        if waiting := self._lessons.waiting:
+        if waiting := self._lessons.take():
             teach(waiting, self._table, self._mixture, self._trust, self.junctions)
-            self._lessons = Lessons()
 
     def discourage(self, person: str | None, episode: Episode, action: str) -> None:
         """Lower an action's odds in this state, for this person alone. No count changes."""

@@ -13,7 +13,8 @@ from pds_stream.dtm.table import Table
 from pds_stream.dtm.telltales import Trust
 
 MOST_WAITING = 64
-MOST_MISSES = 12  # So that a change of habit is not kept waiting.
+MOST_MISSES = 12
+ALARM, SURPRISE_KEEP = 2.5, 0.9  # This much surprise is a change of habit, which must not wait.
 EXPERIENCE = 64  # One lesson may wait for each so many decisions of the team's.
 # In a batch, the decisions just made explain the next, and context would never be learned. So it
 # is blamed for this share regardless while a junction is YOUNG. Later, that makes weights swing.
@@ -37,17 +38,27 @@ class Lesson(Struct, array_like=True, gc=False):
 
 
 class Lessons(Struct):
+    """`surprise` is a fading count of the misses beyond those that the advice had allowed for."""
+
     waiting: list[Lesson] = []
     misses: int = 0
+    surprise: float = 0.0
 
-    def add(self, lesson: Lesson, hit: bool, decisions: int) -> bool:
+    def add(self, lesson: Lesson, hit: bool, confidence: float, decisions: int) -> bool:
         """Whether they are now due to be taught."""
         self.waiting.append(lesson)
         self.misses += not hit
-        count = len(self.waiting)
+        if not lesson.recent:  # Where episodes overlap, a batch of misses is no news.
+            self.surprise = SURPRISE_KEEP * self.surprise + confidence - hit
         return (
-            count >= MOST_WAITING or self.misses >= MOST_MISSES or count * EXPERIENCE >= decisions
+            len(self.waiting) >= min(MOST_WAITING, decisions / EXPERIENCE)
+            or self.misses >= MOST_MISSES
+            or self.surprise >= ALARM
         )
+
+    def take(self) -> list[Lesson]:
+        taken, self.waiting, self.misses = self.waiting, [], 0
+        return taken
 
 
 def teach(

@@ -100,17 +100,21 @@ class Mixture:
         rates = RATE / np.sqrt(cells[:, -1] + RATE_DAMPING)
         # Many fresh rows at once would make one decision look like a law.
         paces = np.minimum(MAX_STEP / (activity.members @ (rates * activity.gates)), 1)
-        slopes = by_row @ (errors * (paces * weights)[:, None])
+        errors = errors * (paces * weights)[:, None]
         learned = cells[:, : table.width]
-        self._regate(activity.families, np.einsum("ij,ij->i", learned, slopes))
-        cells[:, : table.width] = KEEP * learned - rates[:, None] * slopes
+        self._regate(activity, learned, errors)
+        cells[:, : table.width] = KEEP * learned - rates[:, None] * (by_row @ errors)
         table.cells[activity.rows] = cells
 
-    def _regate(self, families: np.ndarray, blame: np.ndarray) -> None:
-        slopes = np.bincount(families, blame, FAMILIES)[families]
-        self._squares[families] += slopes * slopes
-        gates = self._gates[families] - GATE_RATE * slopes / np.sqrt(self._squares[families])
-        self._gates[families] = np.maximum(gates, GATE_FLOOR)
+    def _regate(self, activity: Activity, learned: np.ndarray, errors: np.ndarray) -> None:
+        """Each state's blame is squared by itself, so that like misses move a gate further."""
+        members = activity.members
+        each = errors.repeat(np.diff(members.indptr), axis=0)
+        blame = np.einsum("ij,ij->i", learned.take(members.indices, axis=0), each)
+        families = activity.families.take(members.indices)
+        self._squares += np.bincount(families, blame * blame, FAMILIES)
+        self._gates -= GATE_RATE * np.bincount(families, blame, FAMILIES) / np.sqrt(self._squares)
+        np.maximum(self._gates, GATE_FLOOR, out=self._gates)
 
     def snapshot(self) -> Gates:
         both = np.array([self._gates, self._squares])

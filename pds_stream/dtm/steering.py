@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 SAMPLE = 32
-RATE = 0.2
+RATE = 0.09  # Any faster, and a change in the mix of arrivals is taken for a swing.
 RARE = 0.005  # Shares below this are too uncertain to compare.
 MAX_FACTOR = 10.0  # So that a run of unusual episodes cannot overrule what their context shows.
 

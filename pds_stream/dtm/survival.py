@@ -16,7 +16,7 @@ DOUBT = 4  # Added to those at risk, so that one old episode cannot settle the f
 WATCHED = 0.07  # The horizon is the age that this share of the episodes have reached.
 LATE = 4  # The bands before the horizon that show whether decisions are still coming.
 LATENESS = 5  # A decision speaks for those beyond the horizon by this power of its wait.
-FLOWING = 0.07  # Decisions are still coming above this late rate, in chances per horizon.
+FLOWING = 0.25  # Decisions are still coming above this late rate, in chances per horizon.
 STALLED = 0.11  # They have stalled if any late band falls below this.
 
 _BANDS = np.arange(BANDS + 1.0)
