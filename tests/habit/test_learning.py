@@ -175,3 +175,18 @@ def test_calibration_follows_the_record_but_keeps_the_order(hit_rate, expected):
     factor = calibration.miss_factor([1, 17, 2], 0.85)
     assert 1 - 0.15 * factor == pytest.approx(expected, abs=0.03)
     assert 1 - 0.15 * factor > 0.1 * factor
+
+
+def test_surprise_speeds_the_learning_of_a_changed_habit(open_office, monkeypatch):
+    def misses_after_the_change():
+        office, chance, misses = open_office(), random.Random(0), 0
+        for number in range(1500):
+            kind, changed = chance.randrange(4), number >= 1200
+            advised = office.act(number, "look", context={"kind": str(kind)}).transitions[0].action
+            office.run(number, action := f"plan {(kind + changed) % 4}")
+            misses += changed and advised != action
+        return misses
+
+    alarmed = misses_after_the_change()
+    monkeypatch.setattr("pds_stream.dtm.lessons.ALARM", float("inf"))
+    assert alarmed < 0.95 * misses_after_the_change() < 200

@@ -128,3 +128,13 @@ def test_a_backlog_of_a_known_action_is_not_taken_for_an_unseen_one(office):
     """Every case is closed after five days, until closing stops for a while."""
     cases = [(n / 10, {}, "close", n / 10 + 5 if n < 200 else 999) for n in range(900)]
     assert play(office, cases)[-1].probability > 0.9
+
+
+def test_episodes_that_fall_silent_are_not_credited_to_the_slowest_action(office):
+    """Seven in ten never go on. Of the rest, a fifth are refunded after a week or so."""
+    chance, cases = random.Random(0), []
+    for number in range(1000):
+        slow, day = chance.random() < 0.2, number / 24
+        wait = chance.lognormvariate(2, 1) if slow else chance.expovariate(12)
+        cases.append((day, {}, "refund" if slow else "reply", day + wait + 999 * (number % 10 < 7)))
+    assert fmean(step.action == "reply" for step in play(office, cases)[200:]) > 0.95
