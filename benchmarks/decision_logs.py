@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterator
 from statistics import geometric_mean
 
 from benchmarks.logs import LOGS, WIDE_LOG, read_log, river_softmax
+from benchmarks.processes import tenfold
 from pds_stream.engine import Engine
 
 GROWTH_EVENTS = 6_000
@@ -69,6 +70,9 @@ def growth() -> None:
         events = read_log(log, 10 * GROWTH_EVENTS)
         factor = seconds(process, events) / seconds(process, events[:GROWTH_EVENTS])
         print(f"{log}: {len(events):,} events take {factor:.1f} times as long as a tenth of them")
+        sizes = 10, GROWTH_EVENTS, len(events)
+        factor = tenfold(sizes, [replay(events[:size])[0] for size in sizes])
+        print(f"{log}: {factor:.1f} times by `replay --json`, start-up aside")
 
 
 def memory() -> None:

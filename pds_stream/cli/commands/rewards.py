@@ -74,10 +74,13 @@ def command(
     model = fit(episodes, chosen, latest=latest)
     click.echo("\n".join(map(plain, _summary(model))), err=as_json)
     if not model.reports:
+        remedy = (
+            "It takes more episodes" if chosen.merging == "distance" else "Try --merging distance"
+        )
         raise PdsError(
             f"No rewards were learned: {model.solves.failure}."
             if model.solves.failure
-            else "No trajectory has a neighbour that nobody took. Try --merging distance."
+            else f"No trajectory has a neighbour that nobody took. {remedy}."
         )
     if trajectories:
         for record in _measures(model, commander):
