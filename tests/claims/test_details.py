@@ -106,7 +106,7 @@ def test_as_of_is_never_after_the_report(claims, text, when):
 )
 def test_another_disasters_toll_is_marked(claims, text, compared):
     found = [claim for claim in claims(text) if claim.value]
-    assert [claim.incident for claim in found] == compared
+    assert [claim.incident if claim.comparison else None for claim in found] == compared
     assert [claim.comparison for claim in found] == [bool(name) for name in compared]
 
 

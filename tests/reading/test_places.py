@@ -44,7 +44,7 @@ def test_a_town_is_within_its_province(desk, town, province, country):
         ("Hope is fading and Police say the Red Cross is late", {}),
         ("Hurricane Florence weakened, Mayor Santiago said", {}),
         ("The New York Times has more", {}),
-        ("Floods in Cox's Bazar", {"Cox's Bazar": "Cox's Bazar"}),
+        ("Floods in Cox's Bazar", {"Cox's Bazar": "Cox's Bazar City"}),
         ("Turkey says the dam held", {"Turkey": "Turkey"}),
         ("Rain in Iloilo City", {"Iloilo City": "Iloilo City"}),
         ("The toll from Wilma and Irma rose after Katrina", {}),
@@ -153,7 +153,7 @@ def test_a_qualifier_outweighs_the_context(desk):
     assert desk.around(desk.read("Ash in Tanauan, Batangas.").places[0].place)[0] == "Batangas"
 
 
-def test_a_bare_name_is_always_the_province(desk):
+def test_a_bare_name_stays_the_province_when_its_town_is_named(desk):
     for _ in range(3):
         town = desk.read("The clinic in the town of Leyte is flooded.").places[0].place
         city = desk.read("The port in Cebu City is open.").places[0].place

@@ -51,11 +51,12 @@ _STATES = {
     "cuts, cutting, cut off, severed, down, downed, out, knocked/knocks/knocking/washed/wiped out, "
     "washed/swept away, destroyed, collapsed, suspended, cancelled, canceled, halted, grounded, "
     "disrupted, failed, failure, outage, outages, lost, loss of, unavailable, interrupted, off, "
-    "offline, contaminated, out of service/action/operation",
+    "offline, contaminated, out of service/action/operation, unsafe, unfit, undrinkable, polluted",
     "up": "open, opened, opens, reopen, reopened, reopens, re open/opened/opens, reopening, "
     "passable, accessible, cleared, clear, operational, operating, functioning, working, usable, "
     "restored, restores, restore, resumed, resumes, resume, back, back on/up/online, returned, "
-    "returns, reconnected, available, running again, repaired",
+    "returns, reconnected, available, running again, repaired, safe/fit to drink, "
+    "safe/fit for drinking/consumption, drinkable, potable",
 }
 _WANTS = {
     "before": "need, needs, need is, need is now, needing, in need of, need for, require, "

@@ -12,7 +12,7 @@ from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.reading.claims.stance import DENIES, IS_WRONG
 from pds_stream.records.claims import Status
 
-_NOT_YET = re.compile(
+NOT_YET = re.compile(
     r"\b(?:will|would|could|should|shall|won't|going to|expect\w*|forecast\w*|plan(?:s|ned|ning)?"
     r"|if|unless|until|once|whether|in case|risk of|capable of|threat\w*|brac\w+|hop\w+|pray\w*"
     r"|prepar\w+|may(?! have| \d)|might(?! have)|can|must|warn\w* of|drill|exercise|scenario"
@@ -49,6 +49,32 @@ _BY_FLOODWATER = re.compile("wash|swe|destroy|block|clos|down|collaps|clear|cut 
 _NO_SIGN = re.compile(r"\bno (?:\w+ ){0,2}(?:reports?|signs?) of(?: \w+)?$")
 _NONE_OF = re.compile(r"\b(?:no|none of|neither|hardly any|(?<!a )few)(?: the)?(?: main)?$")
 _BARELY = re.compile(r"(?:to|in|for) (?:only|just|barely)\b")
+_FRACTION = (
+    r"(?:half|parts?|portions?|pockets|some(?! \d)|a few|several|(?:a|one|two) thirds?"
+    r"|(?:a|one) (?:quarter|fifth|tenth|fraction)|(?:[1-6]?\d|7[0-4])(?:\.\d+)? (?:%|per ?cent)"
+    r"|[\d,]+ (?:out )?of (?:the )?[\d,]+)(?!\w| (?:an? )?(?:hour|day|minute))"
+)
+_ROUGHLY = r"(?:(?:about|around|roughly|nearly|almost|over|under|some|\w+ than|at least) )?"
+_TO_A_PART = re.compile(
+    rf"(?:(?:in|to) <place> )?(?:(?:to|in|for|across) {_ROUGHLY}{_FRACTION}|partially|in part\b)"
+)
+_OF_A_PART = re.compile(
+    rf"\b(?:partial(?:ly)?|partly|(?<![\d,.]){_FRACTION} of(?: (?!and )[\w<>']+){{1,4}})"
+    r"(?: been)?$"
+)
+_OF_WATER = re.compile("unsafe|unfit|polluted|safe |fit |potable|(?:un)?drinkable")
+_MOST_OF = re.compile(
+    r"^(?:(?:nearly|almost) )?(?:much|most|all|half|(?:large|vast|huge|whole) \w+|swath\w+"
+    r"|[5-9]\d (?:%|per ?cent)) (?:of )?+(?!<place> 's)"
+)
+_WHOLE_TOWN = re.compile(r"^(?:the )?(?:(?:historic|entire|whole|old|small|coastal) )*")
+_AT_FIRST = r"(?:first|initially|originally|earlier|previously|once|wrongly|mistakenly)"
+_ONCE_THOUGHT = re.compile(
+    rf"\b(?:{_AT_FIRST}(?: \w+)?|had(?: been)?) (?:thought|believed|feared|assumed|supposed"
+    r"|(?:took|taken)(?: [\w<>]+)? (?:to be|for))\b(?!.*(?<! to) (?:is|are|has|have|now)\b)"
+)
+_ONCE_SAID = re.compile(rf"\b{_AT_FIRST} (?:reported|said|described|listed)(?: as| to be| the)*$")
+_CORRECTED = re.compile(r"(?:, |, but |but )(?:is|are|was|were|ha[sd]|have|turn\w+|prov\w+)\b")
 _SINCE_UP = re.compile(
     r"(?:[\w<>]+ )*?(?:, )?(?:but|and) (?:(?:has|have|was|were|is|are|been|since|now|later) )*"
     r"(?:reopened|restored|resumed)\b"
@@ -183,6 +209,8 @@ def _states(
     if role == "state":
         intended = sentence.phrase(term.first - 2, term.first).removesuffix(" be").endswith("to")
         barely = level == "up" and _BARELY.match(sentence.phrase(stop, stop + 4))
+        if level == "up" and not negated and _is_partial(sentence, things[0], term):
+            return
         if barely or (intended and not negated):
             return  # "restored to only a tenth"; "crews are working to restore power"
     is_up = (level == "up") != negated or bool(
@@ -203,13 +231,26 @@ def _states(
             yield Condition(measure, levels[is_up], first, thing.first, stop)
 
 
+def _is_partial(sentence: Sentence, thing: Match[Term], state: Match[Term]) -> bool:
+    """A supply that is back in half of a town is neither on nor off there."""
+    stop = max(thing.stop, state.stop)
+    return thing.meaning.measure in UTILITIES and bool(
+        _TO_A_PART.match(sentence.phrase(stop, stop + 10))
+        or any(_OF_A_PART.search(sentence.phrase(t.first - 8, t.first)) for t in (thing, state))
+    )
+
+
 def _fits(sentence: Sentence, thing: Match[Term], state: Match[Term]) -> bool:
     """Whether the thing is in that state, and not its cause, its description or an order."""
     said = sentence.phrase(state.first, state.stop)
+    if _OF_WATER.match(said):
+        is_supply = not sentence.has(("swim", "swimming", "bathing"), state.stop, state.stop + 3)
+        return thing.meaning.measure == "water" and is_supply and state.first > thing.first
     if state.first < thing.first:
         is_order = state.first == 0 or sentence[state.first].tag in ("VB", "JJ")
         return not (is_order and said in ("clear", "open", "close", "restore", "reopen", "resume"))
     acts = sentence[state.stop].tag in ("DT", "NNS", "CD") and state.first == thing.stop
+    acts = acts and sentence[state.stop].low != "both"
     floods = sentence.phrase(thing.first, thing.stop) == "water"
     return not acts and not (floods and _BY_FLOODWATER.match(said))
 
@@ -269,8 +310,17 @@ def _is_of_a_place(sentence: Sentence, term: Match[Term]) -> bool:
         said == "devastated" and after.startswith(("at ", "to ", "about "))
     ):
         return False
-    return said not in _OF_ANYTHING or bool(
-        _AT_SCALE.search(before) or _AT_SCALE.match(after.removeprefix("the "))
+    struck = _WHOLE_TOWN.sub("", _MOST_OF.sub("", sentence.phrase(term.stop, stop)))
+    return said not in _OF_ANYTHING or bool(_AT_SCALE.search(before) or _AT_SCALE.match(struck))
+
+
+def _is_superseded(sentence: Sentence, opening: int, condition: Condition) -> bool:
+    """ "Palo, which we first took to be the worst hit" says what was thought, and not what is."""
+    opening -= 3 * (sentence[opening].low == "as")
+    leads = [sentence.phrase(opening, end) for end in (condition.first, condition.stop - 1)]
+    is_corrected = _CORRECTED.match(sentence.phrase(condition.stop, condition.stop + 3))
+    return any(
+        _ONCE_THOUGHT.search(lead) or (is_corrected and _ONCE_SAID.search(lead)) for lead in leads
     )
 
 
@@ -286,7 +336,7 @@ def _judged(sentence: Sentence, condition: Condition) -> Condition | None:
     awaited = condition.measure == "recovery" and re.match(
         r"(?:[\w<>]+ ){0,3}(?:will|could|would|may|costs?|plans?|funds?)\b", after
     )
-    if _NOT_YET.search(words) or awaited:
+    if NOT_YET.search(words) or awaited or _is_superseded(sentence, opening, condition):
         return None
     status: Status = (
         "estimated" if _FEARED.search(words) or after.startswith("feared") else condition.status

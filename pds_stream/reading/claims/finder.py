@@ -17,16 +17,19 @@ from pds_stream.reading.claims.conditions import find_conditions
 from pds_stream.reading.claims.counts import find_counts
 from pds_stream.reading.claims.cues import Cue, Phrases, count_cues, find_cues
 from pds_stream.reading.claims.figures import Count, Topic, topic_of
+from pds_stream.reading.claims.found import none_missing
 from pds_stream.reading.claims.localities import Locality, locality
 from pds_stream.reading.claims.lookalikes import is_setting
 from pds_stream.reading.claims.nouns import HEADLINE_WORDS, PEOPLE
 from pds_stream.reading.claims.numbers import NUMBER_WORDS
 from pds_stream.reading.claims.origins import SAME_SPEAKER, SAYS, find_attributions, origin_at
+from pds_stream.reading.claims.roads import NUMBERED_ROAD, with_numbered_roads
 from pds_stream.reading.claims.scene import Scene, stricken
 from pds_stream.reading.claims.scope import Subject
 from pds_stream.reading.claims.sentences import Sentence, Text
 from pds_stream.reading.claims.sites import Where, find_sites
 from pds_stream.reading.claims.siting import Statement, locate
+from pds_stream.reading.claims.stamps import Log
 from pds_stream.reading.claims.tables import Heading, read_heading, read_row
 from pds_stream.reading.claims.times import as_of
 from pds_stream.records.claims import Claim
@@ -90,6 +93,7 @@ class _Finder:
         self._vocabulary = vocabulary
         self._subject = Subject(text.plain, time)
         self._scene = Scene(text)
+        self._log = Log(text.plain, text.stamps, time)
         self._before, self._left = _Carried(), _Carried()
 
     def claims(self) -> list[Claim]:
@@ -107,13 +111,17 @@ class _Finder:
     def _read(self, span: Span, following: Span | None) -> list[Claim]:
         before, line = self._before, self._text.plain[slice(*span)]
         has_cue = not self._vocabulary.keywords.isdisjoint(_LETTERS.findall(line.lower()))
-        if not (has_cue or before.topic or before.heading):
+        has_road = NUMBERED_ROAD.search(line)
+        if not (has_cue or has_road or before.topic or before.heading):
             return []
         sentence = self._text.sentence(*span)
         if not sentence.words:
             return []
         start, end = sentence[0].start, sentence.words[-1].end
+        start = self._text.opening(*span) if self._text.is_stamped(*span) else start
         quote = Claim(measure="", words=self._text.original[start:end], start=start, end=end)
+        if logged := self._log.time_of(start):
+            quote = replace(quote, as_of=logged)
         cues = find_cues(sentence, self._vocabulary.counts)
         row = _row(quote, sentence, before.heading) if before.heading and not cues else None
         if row is not None:
@@ -126,9 +134,9 @@ class _Finder:
             self._left.heading = heading = read_heading(sentence, cues)
             if heading and len(cues) > 1 and not any(w.mention is not None for w in sentence.words):
                 return []
-        conditions = find_conditions(
-            sentence, [*self._vocabulary.conditions.find(sentence)], counts
-        )
+        terms = [*self._vocabulary.conditions.find(sentence)]
+        terms = with_numbered_roads(sentence, terms) if has_road else terms
+        conditions = find_conditions(sentence, terms, counts)
         counted = [
             (
                 Statement(c.first, c.number.lead, c.stop, c.cue.measure, c.borrowed),
@@ -137,6 +145,9 @@ class _Finder:
             for c in counts
             if not (stance.is_outgrown(sentence, c, counts) or is_setting(sentence, c, counts))
         ]
+        if found := none_missing(sentence, quote):
+            counted = [d for d in counted if not found[0].first <= d[0].anchor < found[0].stop]
+            counted = sorted([*counted, found], key=lambda draft: draft[0].anchor)
         stated = [
             (
                 Statement(c.first, c.anchor, c.stop, f"{c.measure} {c.level}"),
@@ -169,13 +180,15 @@ class _Finder:
             claim = replace(
                 claim,
                 origin=self._left.origin,
-                as_of=as_of(sentence, statement.anchor, self._time),
+                as_of=as_of(sentence, statement.anchor, self._time) or claim.as_of,
                 incident=scope.incident,
                 comparison=scope.comparison,
                 side_event=scope.side_event if claim.measure in _CASUALTIES else None,
             )
             if where is None:
                 where = self._scene.where(sentence, claim, following)
+            if statement.needs_place and not where:
+                continue
             if claim.value is None and where:
                 yield from (replace(claim, mention=mention) for mention in where)
             elif claim.value is None:

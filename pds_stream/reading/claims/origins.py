@@ -120,7 +120,9 @@ def _attribution(sentence: Sentence, index: int, word: Word) -> Attribution | No
         if index > 2 and closes and (origin := canonical(name, sure=False)):
             return Attribution(index, origin, trailing=True)
         name = _name_before(sentence, index - 1 - (previous == "."))
-        opens = sentence[index - 1 - (previous == ".") - len(name)].low in ("", ":", ";", "|")
+        opener = index - 1 - (previous == ".") - len(name)
+        is_timed = opener == 0 and sentence[0].low.isdigit() and len(sentence[0].low) == 4
+        opens = is_timed or sentence[opener].low in ("", ":", ";", "|")
         if low == ":" and opens and (origin := canonical(name, sure=False)):
             return Attribution(index, origin, trailing=False)
     return None

@@ -66,7 +66,10 @@ _STRUCK_FOR_ALL_TO = _leading(
     (?:hearts?|thoughts|prayers) (?:go|goes) out to"""
 )
 # "The road to Palo is blocked" is news of Palo.
-_LEADS_TO = _leading("(?:roads?|highway|bridge|access|power|water|flights) to")
+_LEADS_TO = _leading(
+    r"""(?:roads?|highway|bridge|access|power|electricity|water|flights|restored|reconnected) to,
+    (?:power|electricity|water)(?: ha[sd])?(?: now| finally)? return\w+ to"""
+)
 _DESTINATION = r"""to, towards?, via, (?:approach\w*|nears)(?: [a-z]+)?, clos\w+ in on,
     (?:head\w*|bound|left|leaving|leaves|aim\w*|course) for, b(?:ears?|earing|ore) down on"""
 _VENUE = r"""(?:reporters|journalists|conference|briefing|speaking|spoke|based|headquarters|embassy

@@ -11,7 +11,7 @@ from pds_stream.reading.claims.nouns import HAZARDS, MONTHS, STORMS, WEEKDAYS
 from pds_stream.reading.claims.numbers import is_year
 from pds_stream.reading.claims.sentences import PLACE, Sentence, wordset
 from pds_stream.reading.claims.siting import Statement
-from pds_stream.reading.places.wording import HURRICANES, LOCAL_STORM_NAMES, STORM_NAMES
+from pds_stream.reading.places.wording import HURRICANES, STORM_NAMES, international
 
 _NOT_A_NAME = (
     wordset(
@@ -72,6 +72,8 @@ _SAME_EVENT = timedelta(days=120)  # a toll is still being counted in the next y
 
 @dataclass(frozen=True, slots=True)
 class Scope:
+    """`incident` may name the storm behind a figure that the text itself gives as its own."""
+
     incident: str | None = None
     comparison: bool = False
     side_event: str | None = None
@@ -92,8 +94,9 @@ class Subject:
         own_start = max([start, *(min(s.stop, first) for s in statements[:index])])
         end = min([end, *(max(s.first, stop) for s in statements[index + 1 :])])
         end = next((i for i in range(stop, end) if sentence[i].low in (",", "since", "than")), end)
-        if other := self._other_storm(sentence, range(own_start, end), first):
-            return Scope(other, comparison=True)
+        storm = _bare_storm(sentence, range(own_start, end), first)
+        if storm and self._is_other_storm(storm):
+            return Scope(storm, comparison=True)
         agent = self._agent(sentence, (start, first, end))
         opening = own_start if agent is None else min(first, max(start, agent - 5))
         if self._is_comparison(sentence, agent, opening, (first, end)):
@@ -104,7 +107,9 @@ class Subject:
         )
         # "A stampede killed 8, bringing the toll to 900" ends with the incident's own toll.
         is_whole = own_start > start and _TOLL.search(sentence.phrase(own_start, end))
-        return Scope(side_event=aside[1] if aside and not is_whole else None)
+        if storm is None and agent is not None and _is_name(sentence, agent):
+            storm = _name(sentence, agent) if _did_harm(sentence, agent + 1, first) else None
+        return Scope(storm, side_event=aside[1] if aside and not is_whole else None)
 
     @cached_property
     def _first(self) -> re.Match[str] | None:
@@ -132,23 +137,18 @@ class Subject:
                     names |= own
         return names
 
-    def _other_storm(self, sentence: Sentence, words: range, first: int) -> str | None:
-        """The "Katrina" of "Katrina killed 1,800", in a report on some other storm."""
-        for index in words:
-            word = sentence[index]
-            name = _international(word.text)
-            if word.text.lower() in STORM_NAMES and _is_bare_storm(sentence, index, first):
-                is_typhoon = self._first and self._first[1].lower().endswith("typhoon")
-                is_other = name not in self._own_storm or (is_typhoon and name in HURRICANES)
-                return word.text if is_other and name not in self._names else None
-        return None
+    def _is_other_storm(self, storm: str) -> bool:
+        name = international(storm)
+        is_typhoon = self._first and self._first[1].lower().endswith("typhoon")
+        is_other = name not in self._own_storm or (is_typhoon and name in HURRICANES)
+        return bool(is_other) and name not in self._names
 
     @cached_property
     def _own_storm(self) -> set[str]:
         """The names of the first storm, whether or not "Hurricane" stands before it."""
         words = (match[0].lower() for match in _CAPITALISED.finditer(self._text))
         first = next((word for word in words if word in STORM_NAMES or word in self._names), "")
-        return {_international(name) for name in (first, *self._names)}
+        return {international(name) for name in (first, *self._names)}
 
     def _agent(self, sentence: Sentence, span: tuple[int, int, int]) -> int | None:
         """The disaster named with the claim, else the nearest before that is no mere yardstick."""
@@ -186,8 +186,8 @@ class Subject:
         if agent is None or self._first is None or is_first:
             return False
         name = sentence[agent + 1]
-        own = {_international(known) for known in self._names}
-        if _is_name(sentence, agent) and own and _international(name.text) not in own:
+        own = {international(known) for known in self._names}
+        if _is_name(sentence, agent) and own and international(name.text) not in own:
             return True
         other = _FAMILY[sentence[agent].low] != _FAMILY.get(self._first[1].lower())
         return other and bool(_EARLIER.search(words))
@@ -210,17 +210,23 @@ class Subject:
         return not yardstick or sentence.has(("when", "which", "that"), year, first)
 
 
+def _bare_storm(sentence: Sentence, words: range, count: int) -> str | None:
+    """The "Katrina" of "Katrina killed 1,800"."""
+    names = (index for index in words if sentence[index].text.lower() in STORM_NAMES)
+    return next((sentence[i].text for i in names if _is_bare_storm(sentence, i, count)), None)
+
+
 def _is_bare_storm(sentence: Sentence, index: int, count: int) -> bool:
+    is_bare = sentence[index].text.istitle() and sentence[index - 1].low not in STORMS
+    return is_bare and _did_harm(sentence, index, count)
+
+
+def _did_harm(sentence: Sentence, index: int, count: int) -> bool:
     """Whether the name is what did the harm counted at word `count`, and so is no person's."""
-    if not sentence[index].text.istitle() or sentence[index - 1].low in STORMS:
-        return False
+    lead = index - (sentence[index - 1].low in STORMS)
     is_agent = _DID_HARM.match(sentence.phrase(index + 1, index + 4))
-    is_cause = index > count and _HARMED_BY.search(sentence.phrase(index - 2, index))
+    is_cause = index > count and _HARMED_BY.search(sentence.phrase(lead - 2, lead))
     return bool(is_agent or (is_cause and not sentence[index + 1].text.istitle()))
-
-
-def _international(name: str) -> str:
-    return LOCAL_STORM_NAMES.get(name.lower(), name.lower())
 
 
 def _is_name(sentence: Sentence, hazard: int) -> bool:

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from pds_stream.reading.claims.stamps import find_stamps
+
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
@@ -29,6 +31,7 @@ _ABBREVIATED = re.compile(
 _UNFINISHED = re.compile(
     r"(?:,|\b(?:of|to|in|at|on|by|the|an?|and|or|were|was|are|is|have|has|been|least|than))\s*$"
 )
+_EMPTY_CELL = re.compile(r"(?:,|[a-z],[\d,]+),\r?$")
 _FOOTNOTE = r"\[(?:(?:[a-z]+ )?\d{1,3}|[a-z]{1,2}|[a-z]+ needed)\]"
 _NOISE = re.compile(rf"https?:\S*|www\.\S+|{_FOOTNOTE}|&(?:amp|gt|lt|quot);")
 _WORD = re.compile(
@@ -144,6 +147,7 @@ class Text:
         self.plain = _NOISE.sub(
             lambda noise: ("&" if noise[0] == "&amp;" else "").ljust(len(noise[0])), self.original
         )
+        self.stamps = find_stamps(self.plain)
 
     def spans(self) -> Iterator[tuple[int, int]]:
         """Where each sentence starts and ends."""
@@ -155,7 +159,9 @@ class Text:
         yield from self._pieces(start, len(self.plain))
 
     def sentence(self, start: int, end: int) -> Sentence:
+        """Its words, without the clock time that may open it."""
         words: list[Word] = []
+        start = self.stamps.get(self.opening(start, end), start)
         first, stop = (bisect_left(self._mentions, (offset,)) for offset in (start, end))
         for left, right, mention in self._mentions[first:stop]:
             if left >= start and self._may_be_place(left, right):
@@ -164,6 +170,13 @@ class Text:
                 words.append(Word(name, PLACE, left, right, "NNP", self._token(left), mention))
                 start = right
         return Sentence(self.plain, self._doc, words + self._words(start, end))
+
+    def opening(self, start: int, end: int) -> int:
+        """Where the first character that is no space stands."""
+        return end - len(self.plain[start:end].lstrip())
+
+    def is_stamped(self, start: int, end: int) -> bool:
+        return self.opening(start, end) in self.stamps
 
     def _may_be_place(self, start: int, end: int) -> bool:
         """A name in lower case needs a "#" or an "in", unless the writer uses no capitals."""
@@ -198,7 +211,7 @@ class Text:
         following = self.plain[gap.end() : gap.end() + 4]
         if gap[0][0] == "\n":
             wrapped = following[:1].islower() or _UNFINISHED.search(before) or self._flows_on(gap)
-            return gap[0].count("\n") > 1 or not wrapped
+            return gap[0].count("\n") > 1 or not wrapped or bool(_EMPTY_CELL.search(before))
         if gap[0].strip(" ") == "." and _ABBREVIATED.search(before):
             return following in ("The ", "At l")
         return not (following[:1].islower() and gap[0].startswith(("..", "…")))

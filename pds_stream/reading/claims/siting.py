@@ -53,6 +53,7 @@ class Statement:
     borrowed: bool = False
     status: Status = "reported"
     apart: bool = False
+    needs_place: bool = False
 
 
 def locate(sentence: Sentence, statements: Sequence[Statement]) -> list[Where | None]:
@@ -289,6 +290,7 @@ def _anywhere(
     likely = [site for site in later if site.role >= Role.STRUCK]
     near = max(other.stop for other in statements[index:] if other.first < statement.stop + 6) + 8
     likely += [s for s in later if s.first < near or _is_closing_tag(sentence, s)]
-    if likely and sentence.has(PART, statement.stop, likely[0].first):
+    is_extent = sentence.phrase(statement.stop, statement.stop + 3) == "to most of"
+    if likely and not is_extent and sentence.has(PART, statement.stop, likely[0].first):
         return ()
     return likely[0].where if likely else () if rival else None

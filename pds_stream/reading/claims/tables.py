@@ -11,7 +11,9 @@ from pds_stream.reading.claims.sentences import Sentence
 _RULES = re.compile(r" *[\t|;] *| {2,}")
 _COMMAS = re.compile(",")
 _FIGURE = re.compile(r"\d{1,3}(?:[, ]\d{3}){1,3}|\d{1,10}")
-_BLANK = re.compile(r"[-–—?]|n/?a", re.IGNORECASE)
+_BLANK = re.compile(
+    r"[-–—?]+|n[/.]?[ad]|nil|none|unknown|pending|tb[cd]|no (?:data|reports?)", re.IGNORECASE
+)
 _LONGEST_TITLE = 5  # words of a heading for each of its columns
 
 
@@ -52,7 +54,8 @@ def read_heading(sentence: Sentence, cues: list[Match[Cue]]) -> Heading | None:
 
 
 def read_row(sentence: Sentence, heading: Heading) -> list[tuple[Column, float]] | None:
-    """None if the line is no row of this table, which it then ends. A ruled line is empty."""
+    """None if the line is no row of this table, which it then ends. A ruled line is empty, and
+    so is a row with no figures or with cells left out."""
     _, line = _line(sentence)
     if heading.divider is _COMMAS:
         cells = [cell.strip() for cell in next(csv.reader([" ".join(line.split())]))]
@@ -62,8 +65,13 @@ def read_row(sentence: Sentence, heading: Heading) -> list[tuple[Column, float]]
         cells = line.split()
         label = max((i for i, cell in enumerate(cells) if not _is_cell(cell)), default=-1)
         cells = cells[label + 1 :] if 0 <= label < _LONGEST_TITLE else []
-    if len(cells) != len(heading.cells) or not any(map(_FIGURE.fullmatch, cells)):
-        return None if any(character.isalpha() for character in line) else []
+    if len(cells) != len(heading.cells):
+        is_short_row = len(cells) > 1 and all(not cell or _is_cell(cell) for cell in cells[1:])
+        return [] if is_short_row or not any(map(str.isalpha, line)) else None
+    measured = [cell for column, cell in zip(heading.cells, cells, strict=True) if column]
+    if not any(map(_FIGURE.fullmatch, cells)):
+        is_blank = all(not cell or _BLANK.fullmatch(cell) for cell in measured)
+        return [] if is_blank or not any(map(str.isalpha, line)) else None
     return [
         (column, float(re.sub(r"\D", "", cell)))
         for column, cell in zip(heading.cells, cells, strict=True)

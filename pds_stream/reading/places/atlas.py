@@ -18,10 +18,10 @@ import msgspec
 from pds_stream.reading.cache import cached
 from pds_stream.reading.places import sources
 from pds_stream.reading.places.names import name_key, plain_name, says_only_where, spellings
-from pds_stream.reading.places.sources import Town
+from pds_stream.reading.places.sources import City, Town
 from pds_stream.records.places import PlaceKind
 
-VERSION = 11
+VERSION = 13
 _UNCOUNTED = 30_000
 # Weights are powers of ten of population, and these are what a rank or a lesser name adds.
 _RANK = {0: 2.0, 1: 0.7, 2: 0.0}
@@ -56,8 +56,18 @@ def atlas_path() -> Path:
 
 def are_near(one: tuple[float, float], other: tuple[float, float]) -> bool:
     """Whether two (latitude, longitude) points are within 30 km, so that namesakes are one town."""
-    east = (one[1] - other[1]) * math.cos(math.radians(one[0]))
-    return 111 * math.hypot(one[0] - other[0], east) < 30
+    return kilometres(one, other) < 30
+
+
+def kilometres(one: tuple[float, float], other: tuple[float, float]) -> float:
+    """Roughly, between two (latitude, longitude) points."""
+    east = ((one[1] - other[1] + 180) % 360 - 180) * math.cos(math.radians(one[0]))
+    return 111 * math.hypot(one[0] - other[0], east)
+
+
+def _is_without_honorific(name: str, city: City) -> bool:
+    """Elsewhere, what follows "de" tells a city from its namesakes."""
+    return city.countrycode == "MX" and city.name.startswith((f"{name} de ", f"{name} del "))
 
 
 def _build(scratch: Path) -> Path:
@@ -179,6 +189,7 @@ class _Atlas:
         """Bombay, Napoli, Kiev. GeoNames mixes these with nicknames, so they count for little.
 
         One that only respells the name counts for more: Derna is Darnah, not a village in Romania.
+        One that only drops an honorific is what the city is called: Acapulco (de Juárez).
         """
         taken = {key for key, place in self._names if self._rows[place].population > 10_000}
         large = {
@@ -193,6 +204,8 @@ class _Atlas:
                     is_respelt = SequenceMatcher(None, name, city.name).ratio() > 0.7
                     lesser = _RESPELT if is_respelt else _NICKNAME
                     lesser -= _METROPOLIS * (city.population > 900_000)
+                    if place and _is_without_honorific(name, city):
+                        self._rows[place].name, lesser = name, 0.0
                     self._names[name.lower(), place or ""] = lesser
 
     def add_centres(self) -> None:
@@ -277,8 +290,11 @@ class _Atlas:
 
     def _label(self, row: _Row) -> str:
         """A town named like the division that it is in has to be told from it."""
-        if row.kind == "town" and row.parent and self._rows[row.parent].name == row.name:
-            return f"{row.name} {'City' if row.population >= 50_000 else 'town'}"
+        holder = self._rows[row.parent].name if row.kind == "town" and row.parent else ""
+        if holder == row.name or (
+            holder.isascii() and name_key(holder) == name_key(row.name) != ""
+        ):
+            return f"{holder} {'City' if row.population >= 50_000 else 'town'}"
         return row.name
 
     def _weight(self, place: str, row: _Row) -> float:

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from pds_stream.reading.places.atlas import LARGE, SMALL
 from pds_stream.reading.places.gazetteer import Gazetteer, open_gazetteer
 from pds_stream.reading.places.groups import find_groups, group_id
 from pds_stream.reading.places.names import name_key
+from pds_stream.reading.places.rows import strays
 from pds_stream.reading.places.spotter import Doubt, Lexicon, Spot, spot_places
 from pds_stream.reading.windows import remember
 from pds_stream.records.places import Place, PlaceMention
@@ -30,6 +32,14 @@ _NEARBY = 0.25
 _QUALIFIER = re.compile(r",? ?\(?#?| in (?:the )?(?:\w+ ){0,3}|,? (?:town|city|village),? (?:in )?")
 _DIVISIONS = ("country", "region", "province")
 _WHOLE_TEAM = ""
+# A city of 100,000 with three fifths of its district's townspeople is what their name means.
+_CITY = 5.0
+_MOST_OF = math.log10(0.6)
+_LISTED = r"(?:(?:,? and |,? & |, )[A-Z][\w'’-]*(?: [A-Z][\w'’-]*){0,2})"
+_KINDS = "(?i:districts|provinces|counties|departments)"
+_DIVISIONS_AFTER = re.compile(rf"{_LISTED}{{0,12}} {_KINDS}\b")
+_DIVISIONS_BEFORE = re.compile(rf"\b{_KINDS}(?: of|:) (?:[A-Z][\w'’-]*,? |and |& )*$")
+_DIVISION_COLUMN = re.compile(r"^\W{0,4}(?:district|province|county) *[|\t,;]", re.I | re.M)
 
 
 class Setting(Struct):
@@ -114,7 +124,10 @@ class Resolver:
     def find(self, text: str, incident: str | None) -> list[PlaceMention]:
         """The places in a question or a target. With no dictionary, any word may be a name."""
         spots = spot_places(text, self._gazetteer, Lexicon())
-        mentions = self.resolve(text, spots, (), incident)
+        mentions = [
+            self._as_reported(mention, incident)
+            for mention in self.resolve(text, spots, (), incident)
+        ]
         covered = {at for mention in mentions for at in range(mention.start, mention.end)}
         words = list(re.finditer(r"[\w'’]+", text)) if self._state.unlisted else []
         for length in (3, 2, 1):
@@ -125,6 +138,27 @@ class Resolver:
                     mentions.append(_mention(text, span.start, span.stop, place))
                     covered.update(span)
         return sorted(mentions, key=lambda mention: mention.start)
+
+    def _as_reported(self, mention: PlaceMention, incident: str | None) -> PlaceMention:
+        """A question about Sukkur is about the district, if only that has been in the reports."""
+        place, context = mention.place, self._context(incident)
+        if place.kind == "town" and not context.knows(place.id):
+            for holder in place.within[:1]:
+                if context.knows(holder) and (division := self.place(holder)):
+                    is_namesake = name_key(division.name) == name_key(mention.text)
+                    return _moved(mention, division) if is_namesake else mention
+        return mention
+
+    def without_strays(
+        self, mentions: list[PlaceMention], tables: Sequence[tuple[int, int]]
+    ) -> list[PlaceMention]:
+        """A row that resolves far from all the others is a place that the gazetteer lacks."""
+        unlisted = {}
+        for table in tables:
+            for row, home in strays(table, mentions, lambda m: self.is_sizeable(name_key(m.text))):
+                spot, context = Spot(0, 0, name_key(row.text)), _Context(Setting(), borrowed=True)
+                unlisted[row.place.id] = self._unlisted(spot, row.text, context, self.place(home))
+        return [_moved(m, unlisted[m.place.id]) if m.place.id in unlisted else m for m in mentions]
 
     def define(self, groups: Mapping[str, Sequence[str]], incident: str | None) -> None:
         for name, members in groups.items():
@@ -155,6 +189,9 @@ class Resolver:
             holder = following.place if following and beside else None
             holder = holder or (self._gazetteer.place(spot.country) if spot.country else None)
             if place := self._settle(spot, words, context, holder):
+                city = None if spot.stated else self._city_of(place, spot.key)
+                if city and not _is_among_divisions(text, spot):
+                    place = city
                 mentions.append(_mention(text, spot.start, spot.end, place, spot.dateline))
         return sorted([*mentions, *groups], key=lambda mention: mention.start)
 
@@ -170,6 +207,17 @@ class Resolver:
             for place in ids:
                 count = setting.counts.get(place, 0) + 1
                 remember(setting.counts, place, count, MAX_PLACES_PER_INCIDENT)
+
+    def _city_of(self, division: Place, key: str) -> Place | None:
+        """The city that a district is named after, if there is little else in the district."""
+        if division.kind != "province" or len(division.within) < 2:
+            return None
+        weights = self._gazetteer.named(key)
+        least = max(_CITY, weights.get(division.id, math.inf) + _MOST_OF)
+        for place in map(self._gazetteer.place, (at for at in weights if weights[at] >= least)):
+            if place and place.kind == "town" and division.id in place.within:
+                return place if place.code or not division.code else None
+        return None
 
     def _keep_unlisted(self, places: Iterable[Place]) -> None:
         for place in places:
@@ -231,6 +279,8 @@ class Resolver:
             return self._unlisted(spot, words, context, holder)
         if holder and holder.id in place.within:
             return place
+        if not (spot.doubt or place.code) and (known := self._stray(spot, place, context)):
+            return known
         if spot.stated == "quarter" and holder and holder.kind == "town":
             return self._unlisted(spot, words, context, holder)
         if place.code:
@@ -254,6 +304,13 @@ class Resolver:
         elsewhere = context.countries(spot.key)
         return self._unlisted(spot, words, context, holder) if elsewhere else place
 
+    def _stray(self, spot: Spot, place: Place, context: _Context) -> Place | None:
+        """The unlisted place of this name in the incident, unless something points abroad."""
+        known = self._state.unlisted.get(f"?{spot.key}")
+        if known and known.kind == "unknown" and place.within and context.knows(known.id):
+            return None if context.support(place.within[-1], spot.key) else known
+        return None
+
     def _choose(self, spot: Spot, context: _Context, holder: Place | None = None) -> Place | None:
         weights = self._gazetteer.named(spot.key)
         places = [place for place in map(self._gazetteer.place, weights) if place]
@@ -276,7 +333,7 @@ class Resolver:
         best = max(places, key=score)
         if holder and holder.id in best.within and name_key(holder.name) == spot.key:
             return best
-        # A bare "Leyte" is always the province, never the town of Leyte inside it.
+        # A bare "Leyte" is the province, and not the town of Leyte inside it.
         namesakes = [place for place in places if place.id in best.within]
         same = [place for place in namesakes if name_key(place.name) == spot.key]
         return max(same, key=lambda place: len(place.within), default=best)
@@ -300,6 +357,21 @@ class Resolver:
             kind="feature" if spot.stated == "feature" else "unknown",
             within=within,
         )
+
+
+def _is_among_divisions(text: str, spot: Spot) -> bool:
+    """As in "Sukkur and Dadu districts", or a row of a table that is headed "District"."""
+    lead = text[max(spot.start - 2_000, 0) : spot.start]
+    opens_line = not lead.rpartition("\n")[2].strip(" |")
+    return bool(
+        _DIVISIONS_AFTER.match(text, spot.end)
+        or _DIVISIONS_BEFORE.search(lead[-200:])
+        or (opens_line and _DIVISION_COLUMN.search(lead.rpartition("\n\n")[2]))
+    )
+
+
+def _moved(mention: PlaceMention, place: Place) -> PlaceMention:
+    return replace(mention, name=place.name, place=place)
 
 
 def _is_country(place_id: str) -> bool:

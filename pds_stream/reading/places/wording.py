@@ -81,9 +81,13 @@ STORM_NAMES = HURRICANES | words(
 )
 # The Philippines gives each typhoon a name of its own.
 LOCAL_STORM_NAMES = {
+    "enteng": "yagi",
+    "kiko": "morakot",
     "odette": "rai",
+    "ompong": "mangkhut",
     "ondoy": "ketsana",
     "pablo": "bopha",
+    "sendong": "washi",
     "yolanda": "haiyan",
 }
 PERSON_TITLES = words(
@@ -120,3 +124,8 @@ UNSAFE_CODES = words(
     """AM PM RT TV IN OR ME OK HI OH ID IT IS TO AT BY BE DO NO SO AS MY ON ACT AND ARE CAN PER MS
     MT ST CO AL DE PA MA AP AI HR MM KM CM GMT EST MAR SUN NT TS TD"""
 )
+
+
+def international(storm: str) -> str:
+    """A storm's name in lower case: "Yolanda" is "haiyan"."""
+    return LOCAL_STORM_NAMES.get(storm.lower(), storm.lower())
