@@ -51,7 +51,7 @@ def strays(
     table: Span, mentions: Sequence[PlaceMention], is_well_known: Callable[[PlaceMention], bool]
 ) -> Iterator[tuple[PlaceMention, str]]:
     """Names that resolved far from all the other rows, each with those rows' country."""
-    rows = [m for m in _inside(table, mentions)[:_LONGEST_TABLE] if _point(m.place)]
+    rows = [m for m in _inside(table, mentions)[:_LONGEST_TABLE] if _is_listed_part(m.place)]
     countries = Counter(m.place.within[-1] for m in rows)
     for home, count in countries.most_common(1):
         if count < 2 or 2 * count <= len(rows):
@@ -63,7 +63,8 @@ def strays(
             if row.place.code or named & set(row.place.within) - {home}:
                 continue
             others = [m.place for m in rows if m.place != row.place and home in m.place.within]
-            if (is_abroad or not is_well_known(row)) and _is_far(row.place, others):
+            is_suspect = is_abroad or (_point(row.place) and not is_well_known(row))
+            if is_suspect and _is_far(row.place, others):
                 yield row, home
 
 
@@ -98,9 +99,13 @@ def _inside(table: Span, mentions: Sequence[PlaceMention]) -> list[PlaceMention]
     return [mention for mention in mentions if table[0] <= mention.start < table[1]]
 
 
+def _is_listed_part(place: Place) -> bool:
+    """No country is: a table of countries may span the world."""
+    return bool(place.within) and not place.id.startswith("?")
+
+
 def _point(place: Place) -> tuple[float, float] | None:
-    """A country has none: a table of countries may span the world."""
-    if place.latitude is None or place.longitude is None or not place.within:
+    if place.latitude is None or place.longitude is None:
         return None
     return place.latitude, place.longitude
 
