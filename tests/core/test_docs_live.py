@@ -182,7 +182,7 @@ def test_the_other_clients_succeed(line, start, site):
 
 @examples("serve")
 def test_serve_shows_its_source(line, start, site):
-    url = serve(start, line, site)
+    url = serve(start, line, site if "--bootstrap" in line else None)
     assert "<html" in httpx.get(url).text
     if "haiyan" in line:
         assert overview(url)["playback"]["length"] > 100
