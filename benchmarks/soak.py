@@ -2,6 +2,7 @@
 
 python -m benchmarks.soak                    one worker on a real Kafka
 python -m benchmarks.soak --through replay   one `replay --json -`, fed by a pipe
+python -m benchmarks.soak --teams 1          one team, whose windows then all fill
 
 Settings are the defaults. Memory and CPU time are summed over the product's processes, which
 leaves out the broker and the sender. It fails on any reject, on a peak over 2 GB, and if the last
@@ -96,11 +97,11 @@ class Listener:
                     rooms[message.team].advice.append((message.commander, message.id))
 
 
-def soak(product: Product, total: int) -> tuple[list[float], Counter[str]]:
+def soak(product: Product, total: int, teams: int) -> tuple[list[float], Counter[str]]:
     """Prints each tenth as it ends. Gives their peaks of memory, and the count of each message."""
     process, send, messages = product
-    rooms = {team: Room(team) for team in TEAMS}
-    events = traffic(list(rooms.values()), list(TEAMS.values()))
+    rooms = {team: Room(team) for team in islice(TEAMS, teams)}
+    events = traffic(list(rooms.values()), [TEAMS[team] for team in rooms])
     listener, watch = Listener(rooms, messages), Watch(process.pid, pause=0.25)
 
     def wait_for(number: int) -> None:
@@ -142,9 +143,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--through", choices=products, default="daemon")
     parser.add_argument("--events", type=int, default=1_000_000)
+    parser.add_argument("--teams", type=int, choices=range(1, len(TEAMS) + 1), default=len(TEAMS))
     options = parser.parse_args()
     with products[options.through]() as product:
-        peaks, counts = soak(product, options.events)
+        peaks, counts = soak(product, options.events, options.teams)
     print("Messages:", ", ".join(f"{number:,} {kind}" for kind, number in sorted(counts.items())))
     if found := faults(peaks, counts["rejected"]):
         sys.exit(" ".join(found))
