@@ -1,5 +1,6 @@
 """The Python API's rows in `benchmarks.features`. Each sets up, then returns what is timed."""
 
+import gc
 import tempfile
 import time
 from collections import deque
@@ -92,6 +93,7 @@ def time_call(title: str, files: Sequence[Path], cpu: bool) -> list[float]:
     clock, seconds = time.process_time if cpu else time.perf_counter, []
     for file in files:
         timed = CALLS[title][1](file)
+        gc.collect()  # Or a sweep of what preparing left would fall within a short call.
         started = clock()
         timed()
         seconds.append(clock() - started)
